@@ -12,6 +12,7 @@ import environ
 from django.core.exceptions import ImproperlyConfigured
 
 from farm import home
+from farm.integrations.settings import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: F401
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -52,9 +53,13 @@ INSTALLED_APPS = [
     "farm.herd",
     "farm.herd.exchange",
     "farm.footage",
+    "farm.footage.cameras",
     "farm.observations",
     "farm.observations.history",
     "farm.alerts",
+    "farm.teaching",
+    "farm.integrations",
+    "farm.operations",
     "farm.demo",
     "workers",
     "django.contrib.auth",
@@ -159,27 +164,6 @@ AXES_LOCKOUT_TEMPLATE = "accounts/locked_out.html"
 AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_DISABLE_ACCESS_LOG = True
-
-REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": [
-        "farm.accounts.api_access.BearerAuthentication",
-        "rest_framework.authentication.SessionAuthentication",
-    ],
-    "DEFAULT_PERMISSION_CLASSES": ["farm.accounts.api_access.RolePermission"],
-    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
-    "DEFAULT_PAGINATION_CLASS": "farm.paging.Paging",
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "farm.errors.api_error",
-    "COERCE_DECIMAL_TO_STRING": False,
-    "TEST_REQUEST_DEFAULT_FORMAT": "json",
-}
-SPECTACULAR_SETTINGS = {
-    "TITLE": "Bellwether",
-    "VERSION": "1",
-    "SERVE_PERMISSIONS": ["farm.accounts.api_access.RolePermission"],
-    "COMPONENT_SPLIT_REQUEST": True,
-}
 
 LOG_LEVEL = env.str("BELLWETHER_LOG_LEVEL", "").upper() or "WARNING"
 if LOG_LEVEL not in logging.getLevelNamesMapping():

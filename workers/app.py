@@ -1,6 +1,8 @@
 """The Celery app and its schedule."""
 
 import os
+from collections.abc import Callable
+from typing import Any
 
 from celery import Celery
 from django.conf import settings
@@ -13,7 +15,8 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "farm.settings")
 # Django's system checks would load every page's code into the worker.
 os.environ["CELERY_SKIP_CHECKS"] = "1"
 
-app = Celery("bellwether", include=["workers.tasks"])
+SUBJECTS = ("alert", "camera", "integration", "teaching")
+app = Celery("bellwether", include=["workers.tasks", *(f"workers.{name}_tasks" for name in SUBJECTS)])
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.conf.update(
     # The models use every core already. A child process still runs the task, so a crash costs only that.
@@ -30,14 +33,24 @@ app.conf.update(
             "schedule": SWEEP_SECONDS,
             "options": {"expires": SWEEP_SECONDS},
         },
-        "forget": {"task": "workers.app.forget_sessions", "schedule": 6 * 3600},
     },
 )
 if not settings.REDIS_URL:
     broker.tune(app)
 
 
-@app.task
+def every(seconds: float) -> Callable[[Callable[[], None]], Any]:
+    """Makes a function a task that the scheduler sends at this interval."""
+
+    def schedule(function: Callable[[], None]) -> Any:
+        task = app.task(function)
+        app.add_periodic_task(seconds, task.s(), name=task.name, expires=seconds)
+        return task
+
+    return schedule
+
+
+@every(6 * 3600)
 def forget_sessions() -> None:
     from django.core.management import call_command
 
