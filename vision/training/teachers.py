@@ -7,21 +7,25 @@ import cv2
 import numpy as np
 import torch
 import transformers
-from torch.nn import functional
 
 from vision.detection.boxes import Detections, areas, intersections, iou, merge_overlaps
+from vision.imaging import resize
 from vision.training.coco import Label
 from vision.training.layers import normalise
+from vision.training.loop import mixed_precision
 
 DETR_SIDE = 736
+SAM = "facebook/sam2.1-hiera-tiny"
 SAM_SIDE = 512  # half of what it was trained at: a quarter of the cost, and enough for an outline
 
 
 def missing_boxes(image: np.ndarray, known: np.ndarray) -> list[Label]:
     """DETR's boxes for the animals that `known` leaves out; doubtful unless it is sure."""
     model = _detr()
-    pixels, _ = _pixels(image, DETR_SIDE)
-    with torch.inference_mode(), torch.autocast("cpu", torch.bfloat16):
+    height, width = image.shape[:2]
+    scale = DETR_SIDE / max(height, width)
+    pixels = _pixels(resize(image, round(width * scale), round(height * scale)))
+    with torch.inference_mode(), mixed_precision():
         hidden = model.model(pixel_values=pixels).last_hidden_state[0].float()
     with torch.inference_mode():
         chances = model.class_labels_classifier(hidden).softmax(-1)
@@ -29,7 +33,6 @@ def missing_boxes(image: np.ndarray, known: np.ndarray) -> list[Label]:
     # DETR knows no goats, and calls them any of these.
     scores = sum(chances[:, model.config.label2id[name]] for name in ("sheep", "cow", "horse", "dog"))
     farm_scores = sum(chances[:, model.config.label2id[name]] for name in ("sheep", "cow"))
-    height, width = image.shape[:2]
     corners = torch.cat([centres - sizes / 2, centres + sizes / 2], 1).clamp(0, 1).numpy()
     found = Detections(corners * [width, height, width, height], np.asarray((scores + farm_scores) / 2))
     found = merge_overlaps(found[(found.scores > 0.15) & (areas(found.boxes) > 16)], 0.6)
@@ -44,17 +47,14 @@ def missing_boxes(image: np.ndarray, known: np.ndarray) -> list[Label]:
 
 def outlines(image: np.ndarray, boxes: np.ndarray) -> list[list[list[float]]]:
     """SAM's polygons for each box; none where it is unsure or its mask does not fit the box."""
-    pixels, scale = _pixels(image, SAM_SIDE)
-    pixels = functional.pad(pixels, (0, SAM_SIDE - pixels.shape[3], 0, SAM_SIDE - pixels.shape[2]))
+    size = image.shape[1], image.shape[0]
+    prompts = torch.from_numpy(boxes * SAM_SIDE / np.tile(size, 2)).float()[None]
     with torch.inference_mode():
-        with torch.autocast("cpu", torch.bfloat16):
-            embedding = _sam().get_image_embeddings(pixels).float()
-        prompts = torch.from_numpy(boxes * scale)[None]
-        output = _sam()(image_embeddings=embedding, input_boxes=prompts, multimask_output=False)
-    side = max(image.shape[:2])
+        pixels = _pixels(resize(image, SAM_SIDE, SAM_SIDE))
+        output = _sam()(pixel_values=pixels, input_boxes=prompts, multimask_output=False)
     found: list[list[list[float]]] = []
     for box, logits, quality in zip(boxes, output.pred_masks[0, :, 0], output.iou_scores[0], strict=True):
-        mask = (cv2.resize(logits.numpy(), (side, side), interpolation=cv2.INTER_CUBIC) > 0).astype(np.uint8)
+        mask = (cv2.resize(logits.numpy(), size, interpolation=cv2.INTER_CUBIC) > 0).astype(np.uint8)
         contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
         polygon = cv2.approxPolyDP(max(contours, key=cv2.contourArea), 0.8, True) if contours else None
         if polygon is None or quality < 0.8:
@@ -66,10 +66,8 @@ def outlines(image: np.ndarray, boxes: np.ndarray) -> list[list[list[float]]]:
     return found
 
 
-def _pixels(image: np.ndarray, side: int) -> tuple[torch.Tensor, float]:
-    scale = side / max(image.shape[:2])
-    resized = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    return normalise(torch.from_numpy(resized).permute(2, 0, 1)[None]), scale
+def _pixels(image: np.ndarray) -> torch.Tensor:
+    return normalise(torch.from_numpy(image).permute(2, 0, 1)[None])
 
 
 @cache
@@ -79,17 +77,8 @@ def _detr() -> Any:
 
 @cache
 def _sam() -> Any:
-    full = transformers.SamModel.from_pretrained("facebook/sam-vit-base")
-    config, weights = full.config, full.state_dict()
-    grid = SAM_SIDE // config.vision_config.patch_size
-    config.vision_config.image_size = config.prompt_encoder_config.image_size = SAM_SIDE
-    config.prompt_encoder_config.image_embedding_size = grid
-    model = transformers.SamModel(config)
-    for name, wanted in model.state_dict().items():
-        if name.endswith("pos_embed"):
-            table = weights[name].permute(0, 3, 1, 2)
-            weights[name] = functional.interpolate(table, (grid, grid), mode="bicubic").permute(0, 2, 3, 1)
-        elif "rel_pos" in name:
-            weights[name] = functional.interpolate(weights[name].T[None], len(wanted), mode="linear")[0].T
-    model.load_state_dict(weights)
-    return model.eval()
+    config = transformers.Sam2Config.from_pretrained(SAM)
+    config.vision_config.backbone_config.image_size = [SAM_SIDE, SAM_SIDE]
+    config.vision_config.backbone_feature_sizes = [[SAM_SIDE // stride] * 2 for stride in (4, 8, 16)]
+    config.prompt_encoder_config.image_size = SAM_SIDE
+    return transformers.Sam2Model.from_pretrained(SAM, config=config).eval()
