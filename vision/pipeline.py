@@ -35,6 +35,7 @@ class Pipeline:
         detector: Path | None = None,
         min_score: float | None = None,
         *,
+        classifier: Path | None = None,
         depth: Path | None = None,
         pose: Path | None = None,
         visual: Path | None = None,
@@ -44,7 +45,7 @@ class Pipeline:
     ) -> None:
         """With `min_score`, exactly the detections at or above it are reported, flickers included."""
         self._detector = AnimalDetector(detector, depth=depth)
-        self._describer = Describer(pose=pose, visual=visual)
+        self._describer = Describer(classifier, pose, visual)
         self._fusion = Fusion(streams, kinematic)
         self._tags = TagReader(tags)
         self._min_score = min_score

@@ -25,6 +25,7 @@ class Clip(models.Model):
         PERSON = "person", "Given by a person"
         FILE = "file", "Read from the file"
         UPLOAD = "upload", "Unknown; the upload time stands in"
+        CAMERA = "camera", "When it arrived from the camera"
 
     name = models.CharField(max_length=255)
     key = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
@@ -44,6 +45,16 @@ class Clip(models.Model):
     uploaded_at = models.DateTimeField(default=timezone.now)
     uploaded_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
 
+    camera = models.ForeignKey(
+        "cameras.Camera", models.SET_NULL, null=True, blank=True, related_name="clips", db_index=False
+    )
+    from_camera = models.BooleanField(default=False, help_text="It is no upload, even if its camera is gone.")
+    recording = models.BooleanField(default=False, help_text="Its file is still growing.")
+    awaits_turn = models.BooleanField(default=False, help_text="It is in its camera's backlog.")
+    skipped = models.FloatField(default=0, help_text="Seconds that analysis left out, to catch up.")
+    substream = models.JSONField(null=True, help_text="The seconds of it that the substream's file covers.")
+    expired_at = models.DateTimeField(null=True, help_text="When retention removed its video.")
+
     status = models.CharField(max_length=7, choices=Status, default=Status.QUEUED)
     error = models.TextField(blank=True, help_text="Why analysis failed, in one line.")
     analysed_to = models.FloatField(default=0, help_text="Seconds whose results are stored.")
@@ -51,7 +62,17 @@ class Clip(models.Model):
     cut_off = models.BooleanField(default=False, help_text="Nothing after analysed_to could be read.")
 
     class Meta:
-        indexes = [models.Index(fields=["pen", "-recorded_at"])]
+        indexes = [
+            models.Index(fields=["pen", "-recorded_at"]),
+            models.Index(fields=["camera", "recorded_at"]),
+            models.Index(fields=["camera"], condition=models.Q(awaits_turn=True), name="clip_backlog"),
+            models.Index(fields=["id"], condition=models.Q(from_camera=False), name="clip_uploaded"),
+            models.Index(
+                fields=["recorded_at", "size"],
+                condition=models.Q(from_camera=True, expired_at=None),
+                name="clip_retained",
+            ),
+        ]
 
     def __str__(self) -> str:
         return self.name
@@ -91,6 +112,10 @@ class Clip(models.Model):
         return self.folder / "original"
 
     @property
+    def substream_file(self) -> Path:
+        return self.folder / "substream"
+
+    @property
     def playable(self) -> Path:
         """What a browser is sent: the original if it can play that, else the worker's copy."""
         if self.browser_playable:
@@ -111,6 +136,7 @@ class Span(models.Model):
     end = models.FloatField()
     head_count = models.PositiveIntegerField(default=0, help_text="Animals in view in a typical frame.")
     model_versions = models.JSONField(default=dict)
+    blind = models.JSONField(default=list, help_text="[start, end, why] for what its camera could not see.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["clip", "index"], name="one_span_per_index")]
@@ -128,6 +154,7 @@ class Job(models.Model):
 
     class Kind(models.TextChoices):
         SPAN = "span", "Analyse the next span"
+        LIVE = "live", "Take a camera's turn"
         COPY = "copy", "Make a copy that browsers can play"
         DEPTH = "depth", "Draw a frame's depth"
 

@@ -44,6 +44,19 @@ class Track(models.Model):
         db_index=False,
         help_text="The animal that its own evidence points to, even if another track claims that one too.",
     )
+    trail = models.BigIntegerField(
+        null=True,
+        db_index=True,
+        help_text="Shared by the tracks that follow one animal through a camera's clips: the first one's id.",
+    )
+    pen = models.ForeignKey(
+        "herd.Pen",
+        models.SET_NULL,
+        null=True,
+        related_name="+",
+        db_index=False,
+        help_text="The pen of the zone that it stood in. Without one, it is in its clip's pen.",
+    )
     start = models.FloatField()
     end = models.FloatField()
     started_at = models.DateTimeField(db_index=True)
@@ -51,7 +64,11 @@ class Track(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["clip", "index"], name="one_track_per_index")]
-        indexes = [models.Index(fields=["clip", "end"]), models.Index(fields=["claimed", "clip"])]
+        indexes = [
+            models.Index(fields=["clip", "end"]),
+            models.Index(fields=["claimed", "clip"]),
+            models.Index(models.F("end") - models.F("start"), name="track_length"),
+        ]
 
     def __str__(self) -> str:
         if self.animal:
@@ -74,7 +91,10 @@ class Bout(models.Model):
     model_behaviour = models.CharField(max_length=10, null=True, help_text="What a correction replaced.")
 
     class Meta:
-        indexes = [models.Index(fields=["track", "end"])]
+        indexes = [
+            models.Index(fields=["track", "end"]),
+            models.Index(models.F("end") - models.F("start"), name="bout_length"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.behaviour or 'unknown'} from {self.start:.1f} to {self.end:.1f} s"
