@@ -25,6 +25,7 @@ class Seen(NamedTuple):
     clip: int = 0
     track: int = 0
     animal: int | None = None
+    pen: int | None = None  # of the zone that it stood in
 
 
 def one_at_a_time(views: list[Seen]) -> list[Seen]:

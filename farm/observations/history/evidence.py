@@ -21,7 +21,9 @@ def bouts_of(subject: Subject, start: datetime, end: datetime, state: str = "") 
     if isinstance(subject, Animal):
         bouts = Bout.objects.filter(track__animal=subject, track__clip__in=clips.values("pk"))
     else:
-        bouts = Bout.objects.filter(track__clip__in=clips.filter(pen_id=subject.pk).values("pk"))
+        theirs = clips.filter(Q(pen_id=subject.pk) | ~Q(zone_pen_ids=[])).values("pk")
+        in_the_pen = Q(track__pen=subject) | Q(track__pen=None, track__clip__pen=subject)
+        bouts = Bout.objects.filter(in_the_pen, track__clip__in=theirs)
     if state:
         bouts = bouts.filter(behaviour=None if state == UNKNOWN else state)
     return bouts.filter(started_at__lt=end, ended_at__gt=start)

@@ -12,6 +12,8 @@ from farm.observations.models import Track
 from vision.results import BEHAVIOURS
 
 UNTIMED = 0  # the start and end of a clip that nobody knows the recording time of
+# Marks that stand in for the recogniser of a stretch of time; see recognisers.py.
+UNSEEN, UNRECORDED, MIXED = 0, 1, 2
 
 
 class Tally(models.Model):
@@ -27,6 +29,7 @@ class Tally(models.Model):
     lying = models.FloatField()
     unknown = models.FloatField()
     quarters = models.BinaryField(help_text="See figures.pack.")
+    recognisers = models.BinaryField(default=b"", help_text="See recognisers.pack.")
 
     class Meta:
         constraints = [
@@ -42,12 +45,18 @@ class CountedClip(models.Model):
 
     clip_id = models.BigIntegerField(primary_key=True)
     pen_id = models.BigIntegerField(null=True)
+    zone_pen_ids = models.JSONField(default=list, help_text="The pens whose zones its animals stood in.")
     animal_ids = models.JSONField(default=list)
+    recogniser = models.BigIntegerField(default=UNRECORDED, help_text="Which models analysed it.")
     start = models.BigIntegerField(help_text="Milliseconds since 1970.")
     end = models.BigIntegerField()
 
     class Meta:
         indexes = [models.Index(fields=["end", "start"], name="counted_clip_period")]
+
+    @property
+    def pen_ids(self) -> set[int]:
+        return {self.pen_id, *self.zone_pen_ids} - {None}
 
     @classmethod
     def during(cls, start: int, end: int) -> models.QuerySet[CountedClip]:

@@ -35,8 +35,10 @@ def follow(clip_id: int, start: float = 0, end: float = inf) -> None:
         CountedClip.objects.filter(pk=clip_id).delete()
 
     if before and now and (before.start, before.pen_id) == (now.start, now.pen_id):
-        gone = list({*before.animal_ids} - {*now.animal_ids})
-        tallying.redo(CountedClip(animal_ids=gone, start=before.start, end=before.end))
+        gone = CountedClip(start=before.start, end=before.end)
+        gone.animal_ids = list({*before.animal_ids} - {*now.animal_ids})
+        gone.zone_pen_ids = list(before.pen_ids - now.pen_ids)
+        tallying.redo(gone)
         now.end = max(before.end, now.end)
         tallying.redo(now, _start_of_bouts_under_way(clip_id, start), end)
     else:
@@ -55,11 +57,22 @@ def follow_tracks(tracks: Iterable[Track]) -> None:
 
 def _as_it_stands(clip_id: int) -> CountedClip | None:
     """None while the clip holds no stretch of time, as a photo never does."""
+    from farm.observations.history import recognisers
+
     clip = Clip.objects.filter(pk=clip_id).first()
     if clip is None or clip.is_photo or not clip.analysed_to:
         return None
-    named = Track.objects.filter(clip=clip, animal__isnull=False).values_list("animal", flat=True)
-    counted = CountedClip(clip_id, clip.pen_id, list(named.distinct()), UNTIMED, UNTIMED)
+    tracks = list(Track.objects.filter(clip=clip).values_list("animal", "pen").distinct())
+    versions = clip.spans.order_by("index").values_list("model_versions", flat=True)
+    counted = CountedClip(
+        clip_id=clip_id,
+        pen_id=clip.pen_id,
+        zone_pen_ids=sorted({pen for _, pen in tracks if pen}),
+        animal_ids=sorted({animal for animal, _ in tracks if animal}),
+        recogniser=recognisers.of_versions(versions.first(), versions.last()),
+        start=UNTIMED,
+        end=UNTIMED,
+    )
     if clip.time_known:
         counted.start = milliseconds(clip.recorded_at)
         counted.end = counted.start + round(clip.analysed_to * 1000)
