@@ -8,7 +8,8 @@ from importlib import import_module
 from farm import home
 
 FARM_COMMANDS = {
-    "serve": "run the farm: pages, API, worker and scheduler",
+    "serve": "run the farm: pages, API, workers, scheduler and recorder",
+    "run": "run one of those processes, in production",
     "demo": "run a simulated farm, in a data folder of its own",
     "import_animals": "add or update animals and weights from CSV or Excel",
     "export_animals": "print the herd as CSV",
@@ -21,6 +22,7 @@ VISION_COMMANDS = {
     "analyze": "find animals, behaviour and tag numbers in videos and photos",
     "train": "train a model",
     "evaluate": "measure a model on held-out pictures",
+    "convert": "convert a data set, or an Ultralytics model",
 }
 # Django gives every command these, which would bury a command's own in its help.
 DJANGO_OPTIONS = {

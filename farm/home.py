@@ -7,6 +7,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+FARMS_OWN = (
+    "DATABASE_URL",
+    "REDIS_URL",
+    "BELLWETHER_SECRET_KEY",
+    "BELLWETHER_CAMERA_KEY",
+    "BELLWETHER_S3_BUCKET",
+    "BELLWETHER_BACKUP_DIR",
+)
+
 
 def location() -> Path:
     return Path(os.environ.get("BELLWETHER_HOME") or "~/.bellwether").expanduser().resolve()
@@ -17,7 +26,7 @@ def switch_to_demo() -> None:
     # Inside the data folder, which is the one place known to be writable.
     location().mkdir(mode=0o700, parents=True, exist_ok=True)
     os.environ["BELLWETHER_HOME"] = str(location() / "demo")
-    for name in ("DATABASE_URL", "REDIS_URL", "BELLWETHER_SECRET_KEY"):
+    for name in FARMS_OWN:
         os.environ.pop(name, None)
 
 
@@ -30,10 +39,10 @@ def prepare(home: Path) -> Path:
 
 
 @contextmanager
-def lock(home: Path, name: str, wait: bool = True) -> Iterator[None]:
+def lock(home: Path, name: str, wait: bool = True, shared: bool = False) -> Iterator[None]:
     """A lock between processes, released however its holder ends. BlockingIOError if taken and not `wait`."""
-    with (home / "locks" / name).open("a") as file:
-        fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+    with (home / "locks" / name).open("a+") as file:
+        fcntl.flock(file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | (0 if wait else fcntl.LOCK_NB))
         yield
 
 

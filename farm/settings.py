@@ -10,6 +10,7 @@ from typing import Any
 import django_stubs_ext
 import environ
 from django.core.exceptions import ImproperlyConfigured
+from django.utils.csp import CSP
 
 from farm import home
 from farm.integrations.settings import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: F401
@@ -17,15 +18,20 @@ from farm.integrations.settings import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # n
 django_stubs_ext.monkeypatch()
 env = environ.Env()
 
+
+def whole_number(name: str, default: int) -> int:
+    value = os.environ.get(name, "").strip() or str(default)
+    if not value.isdecimal():
+        raise ImproperlyConfigured(f"{name} must be a whole number.")
+    return int(value)
+
+
 BASE_DIR = Path(__file__).resolve().parent.parent
 HOME = home.prepare(home.location())
 MEDIA_ROOT = HOME / "media"
 FILE_UPLOAD_TEMP_DIR = HOME / "tmp"
 FILE_UPLOAD_PERMISSIONS = 0o600
-try:
-    MAX_UPLOAD_BYTES = env.int("BELLWETHER_MAX_UPLOAD_MB", 32_000) * 1_000_000
-except ValueError as error:
-    raise ImproperlyConfigured("BELLWETHER_MAX_UPLOAD_MB must be a whole number of megabytes.") from error
+MAX_UPLOAD_BYTES = whole_number("BELLWETHER_MAX_UPLOAD_MB", 32_000) * 1_000_000
 # A bulk action names each selected animal in a field of its own.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 50_000
 # Models that the worker uses in place of the bundled ones.
@@ -47,6 +53,27 @@ SECURE_CROSS_ORIGIN_OPENER_POLICY = "same-origin" if BEHIND_HTTPS_PROXY else Non
 SESSION_COOKIE_NAME = f"bellwether_{hashlib.sha256(SECRET_KEY.encode()).hexdigest()[:8]}"
 SESSION_COOKIE_AGE = 30 * 24 * 3600
 CSRF_FAILURE_VIEW = "farm.errors.stale_form"
+SECURE_CSP = {
+    "default-src": [CSP.NONE],
+    "script-src": [CSP.SELF],
+    "style-src": [CSP.SELF],
+    # Charts place their labels with style attributes, which can load nothing that the rest forbids.
+    "style-src-attr": [CSP.UNSAFE_INLINE],
+    "img-src": [CSP.SELF, "data:", "blob:"],
+    "media-src": [CSP.SELF, "blob:"],
+    "connect-src": [CSP.SELF],
+    "font-src": [CSP.SELF],
+    "manifest-src": [CSP.SELF],
+    "form-action": [CSP.SELF],
+    "base-uri": [CSP.NONE],
+    "frame-ancestors": [CSP.NONE],
+}
+if BEHIND_HTTPS_PROXY:
+    SECURE_SSL_REDIRECT = True
+    # Health checks and Prometheus come from beside the proxy, not through it.
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^metrics$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 INSTALLED_APPS = [
     "farm.accounts",
@@ -73,11 +100,13 @@ INSTALLED_APPS = [
     "django_filters",
     "django_htmx",
     "drf_spectacular",
+    "drf_spectacular_sidecar",
     "rest_framework",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "servestatic.middleware.ServeStaticMiddleware",
+    "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -114,7 +143,16 @@ SERVESTATIC_USE_FINDERS = True
 if env.str("DATABASE_URL", ""):
     if not env.str("DATABASE_URL").startswith(("postgres://", "postgresql://")):
         raise ImproperlyConfigured("DATABASE_URL must start with postgresql://. Unset it to use SQLite.")
-    DATABASES = {"default": env.db_url("DATABASE_URL")}
+    DATABASES = {"default": env.db_url("DATABASE_URL", engine="farm.postgres")}
+    # Notices within half a minute that the server has gone without a word.
+    DATABASES["default"]["OPTIONS"] = {
+        "connect_timeout": 10,
+        "keepalives_idle": 10,
+        "keepalives_interval": 5,
+        "tcp_user_timeout": 30_000,
+        # The server does the same for us, since a vanished worker may hold the write lock.
+        "options": "-c tcp_keepalives_idle=10 -c tcp_keepalives_interval=5 -c tcp_keepalives_count=4",
+    } | DATABASES["default"].get("OPTIONS", {})
 else:
     DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "farm.sqlite3"}}
     # SQLite has one writer: take the lock at the start, and wait out the longest import for it.
@@ -129,6 +167,11 @@ REDIS_URL = env.str("REDIS_URL", "")
 QUEUE_FILE = HOME / "queue.sqlite3"
 CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{QUEUE_FILE}"
 CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_DEFAULT_QUEUE = "light"
+CELERY_TASK_ROUTES = {"workers.tasks.*": {"queue": "video"}}
+if REDIS_URL:
+    # A request must not wait for a Redis that is down: the next sweep makes up for its message.
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 10}
 # Without Redis there is no layer between processes, and each socket checks the database instead.
 CHANNEL_LAYERS = (
     {
@@ -140,6 +183,21 @@ CHANNEL_LAYERS = (
     if REDIS_URL
     else {}
 )
+
+S3_BUCKET = env.str("BELLWETHER_S3_BUCKET", "")
+S3_CONNECTION = {
+    "endpoint_url": env.str("BELLWETHER_S3_ENDPOINT", ""),
+    "region_name": env.str("BELLWETHER_S3_REGION", "") or "us-east-1",
+    "aws_access_key_id": os.environ.get("BELLWETHER_S3_ACCESS_KEY", ""),
+    "aws_secret_access_key": os.environ.get("BELLWETHER_S3_SECRET_KEY", ""),
+}
+if S3_BUCKET and not all(S3_CONNECTION.values()):
+    raise ImproperlyConfigured(
+        "BELLWETHER_S3_BUCKET needs BELLWETHER_S3_ENDPOINT, _ACCESS_KEY and _SECRET_KEY."
+    )
+
+BACKUP_DIR = Path(env.str("BELLWETHER_BACKUP_DIR", "") or HOME / "backups").expanduser().resolve()
+BACKUPS_KEPT = whole_number("BELLWETHER_BACKUPS_KEPT", 7)
 
 LANGUAGE_CODE = "en"
 USE_I18N = False
@@ -174,5 +232,11 @@ LOGGING = {
     "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "line"}},
     "root": {"handlers": ["console"], "level": LOG_LEVEL},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "axes": {"level": "ERROR"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "axes": {"level": "ERROR"},
+        # These would log the addresses of push services, which are secrets.
+        "apprise": {"level": "CRITICAL"},
+        "urllib3": {"level": "ERROR"},
+    },
 }

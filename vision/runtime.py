@@ -3,7 +3,12 @@
 import hashlib
 import json
 import os
-from functools import cached_property
+import sys
+import time
+from collections import defaultdict
+from contextlib import redirect_stdout
+from functools import cache, cached_property
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +16,10 @@ import numpy as np
 import onnxruntime
 
 WEIGHTS = Path(__file__).parent / "weights"
-PROVIDERS = ("CUDAExecutionProvider", "CPUExecutionProvider")  # best first
+GPU, CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
+PACKAGES = ("onnxruntime", "onnxruntime-gpu")
+
+_seconds: defaultdict[str, float] = defaultdict(float)
 
 
 class ModelError(Exception):
@@ -33,6 +41,45 @@ def read_card(model: Path) -> dict[str, Any]:
         raise ModelError(f"{model} needs a readable model card at {card_path(model)}.") from error
 
 
+def take_seconds() -> dict[str, float]:
+    """How long each model has run since this was last asked."""
+    return {name: _seconds.pop(name) for name in list(_seconds)}
+
+
+def installed_packages() -> list[str]:
+    """Both install the same module, so with two it is chance whose files are there."""
+    return [name for name in PACKAGES if any(metadata.distributions(name=name))]
+
+
+def device() -> str:
+    """`auto` takes a GPU if one works. `cuda` and `cpu` take nothing else."""
+    asked = os.environ.get("BELLWETHER_DEVICE", "").strip().lower() or "auto"
+    if asked not in ("auto", "cpu", "cuda"):
+        raise ModelError("BELLWETHER_DEVICE must be auto, cpu or cuda.")
+    return asked
+
+
+def _no_gpu(cause: str) -> ModelError:
+    return ModelError(f"BELLWETHER_DEVICE is cuda, but the models would run on the CPU: {cause}.")
+
+
+@cache
+def _load_cuda() -> None:
+    """From NVIDIA's Python packages, where the system would not find them. Complaints go to stdout."""
+    with redirect_stdout(sys.stderr):
+        onnxruntime.preload_dlls()
+
+
+def _providers() -> list[str]:
+    if device() != "cpu" and GPU in onnxruntime.get_available_providers():
+        _load_cuda()
+        return [GPU, CPU]
+    if device() == "cuda":
+        both = len(installed_packages()) > 1
+        raise _no_gpu("onnxruntime has overwritten onnxruntime-gpu" if both else "onnxruntime-gpu is missing")
+    return [CPU]
+
+
 def _cores() -> int:
     """Those that this process may use: in a container, often far fewer than the machine has."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -52,11 +99,17 @@ class Model:
         options.intra_op_num_threads = _cores()
         # Several models take turns on the same cores, so an idle one must not spin.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        providers = [name for name in PROVIDERS if name in onnxruntime.get_available_providers()]
+        providers = _providers()
         try:
-            self._session = onnxruntime.InferenceSession(self.path, options, providers)
+            with redirect_stdout(sys.stderr):  # where it announces a fall back to the CPU
+                self._session = onnxruntime.InferenceSession(self.path, options, providers)
         except Exception as error:  # ONNX Runtime's errors share no base class
             raise ModelError(f"{self.path} is not a usable ONNX model.") from error
+        if device() == "cuda":
+            if self.provider != GPU:
+                raise _no_gpu("CUDA did not start. Check the NVIDIA driver with nvidia-smi")
+            # Otherwise a GPU that fails later is silently replaced by the CPU.
+            self._session.disable_fallback()
 
     @cached_property
     def version(self) -> str:
@@ -68,4 +121,7 @@ class Model:
         return str(self._session.get_providers()[0])
 
     def run(self, batch: np.ndarray) -> list[np.ndarray]:
-        return list(self._session.run(None, {self._session.get_inputs()[0].name: batch}))
+        started = time.perf_counter()
+        outputs = self._session.run(None, {self._session.get_inputs()[0].name: batch})
+        _seconds[self.name] += time.perf_counter() - started
+        return list(outputs)

@@ -19,9 +19,9 @@ SUBJECTS = ("alert", "camera", "integration", "teaching")
 app = Celery("bellwether", include=["workers.tasks", *(f"workers.{name}_tasks" for name in SUBJECTS)])
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.conf.update(
-    # The models use every core already. A child process still runs the task, so a crash costs only that.
-    worker_concurrency=1,
-    worker_prefetch_multiplier=1,
+    # No limit. At its limit a worker sleeps for seconds between tasks, unless both its pool and its broker
+    # have an event loop.
+    worker_prefetch_multiplier=0,
     worker_hijack_root_logger=False,
     worker_enable_remote_control=False,
     broker_connection_max_retries=None,
@@ -36,7 +36,7 @@ app.conf.update(
     },
 )
 if not settings.REDIS_URL:
-    broker.tune(app)
+    broker.tune()
 
 
 def every(seconds: float) -> Callable[[Callable[[], None]], Any]:

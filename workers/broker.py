@@ -2,20 +2,36 @@
 
 import sqlite3
 from contextlib import closing
+from functools import cached_property
 from pathlib import Path
+from queue import Empty
+from typing import Any
 
-from celery import Celery
 from kombu import Connection
-from kombu.transport.sqlalchemy import Transport
+from kombu.transport.sqlalchemy import Channel, Transport
 
-POLL_SECONDS = 0.25
+POLL_SECONDS = 0.2
+QUEUES = ("light", "video")
+_ANY_WAITING = "SELECT 1 FROM kombu_message JOIN kombu_queue ON kombu_queue.id = queue_id WHERE name = ?"
 
 
-def tune(app: Celery) -> None:
+class PeekingChannel(Channel):
+    """Kombu's own look at an empty queue costs far more than this one, and takes the write lock."""
+
+    @cached_property
+    def _peeker(self) -> sqlite3.Connection:
+        return sqlite3.connect(self.session.bind.url.database, check_same_thread=False)
+
+    def _get(self, queue: str) -> Any:
+        if not self._peeker.execute(f"{_ANY_WAITING} LIMIT 1", [queue]).fetchall():
+            raise Empty
+        return super()._get(queue)
+
+
+def tune() -> None:
     # As a transport option this would also be handed to SQLAlchemy, which refuses it.
     Transport.polling_interval = POLL_SECONDS
-    # On a polled transport, a worker at its prefetch limit sleeps up to two seconds between tasks.
-    app.conf.worker_prefetch_multiplier = 0
+    Transport.Channel = PeekingChannel
 
 
 def start_afresh(file: Path, url: str) -> None:
@@ -25,7 +41,8 @@ def start_afresh(file: Path, url: str) -> None:
     file.touch(mode=0o600)
     # Declared here, because processes that start together would race to create the tables.
     with Connection(url) as connection:
-        connection.default_channel.queue_declare("celery")
+        for queue in QUEUES:
+            connection.default_channel.queue_declare(queue)
         connection.default_channel.session.close()
         connection.default_channel.session.bind.dispose()
     with closing(sqlite3.connect(file)) as database:

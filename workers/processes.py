@@ -1,29 +1,34 @@
-"""What each supervised process runs: `python -m workers.processes NAME [SOCKET]`."""
+"""What each supervised process runs."""
 
 import os
-import signal
 import socket
-import sys
-import threading
 import warnings
+from functools import partial
+from typing import Any
+
+from celery.exceptions import SecurityWarning
+from django.conf import settings
+from django.urls import reverse
+
+from farm import home
+from workers import video_worker
+from workers.app import app
+from workers.supervisor import Child
+
+LIGHT_THREADS = 8
+POOLED_CONNECTIONS = 20
 
 
-def die_with_supervisor() -> None:
-    """Only the supervisor holds the other end of standard input, so it closes even on kill -9."""
-
-    def watch() -> None:
-        os.read(0, 1)
-        os.killpg(os.getpid(), signal.SIGKILL)
-
-    threading.Thread(target=watch, daemon=True).start()
-
-
-def web(descriptor: str) -> None:
+def web(listener: socket.socket) -> None:
     import uvicorn
-    from django.conf import settings
-    from django.urls import reverse
 
     from farm.asgi import application
+
+    database = settings.DATABASES["default"]
+    if database["ENGINE"] == "farm.postgres":
+        # Each request has a thread of its own, and would otherwise open a connection of its own.
+        database["CONN_HEALTH_CHECKS"] = True
+        database["OPTIONS"]["pool"] = {"min_size": 2, "max_size": POOLED_CONNECTIONS, "timeout": 10}
 
     # Loads every view now, so that the first visitor does not wait for it.
     reverse("healthz")
@@ -37,28 +42,47 @@ def web(descriptor: str) -> None:
         ws_max_size=65_536,
         timeout_graceful_shutdown=2,
     )
-    uvicorn.Server(config).run([socket.socket(fileno=int(descriptor))])
+    uvicorn.Server(config).run([listener])
 
 
-def worker() -> None:
-    from celery.exceptions import SecurityWarning
-
-    from workers.app import app
-
+def _work(queue: str, **pool: Any) -> None:
     # Celery warns about root because of pickled messages, and takes only JSON here.
     warnings.filterwarnings("ignore", category=SecurityWarning)
+    quietly = {"quiet": True, "without_gossip": True, "without_mingle": True, "without_heartbeat": True}
+    app.Worker(hostname=f"{queue}@{socket.gethostname()}", queues=[queue], **quietly, **pool).start()
+
+
+def video(last_status: int | None) -> None:
+    """One task at a time, since the models use every core."""
     # Pages stay quick while a clip takes every core.
     os.nice(5)
-    app.Worker(quiet=True, without_gossip=True, without_mingle=True, without_heartbeat=True).start()
+    if last_status is not None:
+        video_worker.recover(last_status)
+    video_worker.Minder()
+    _work("video", pool="solo", concurrency=1)
+
+
+def light() -> None:
+    """Everything but video. It mostly waits for the network or the disk, so threads will do."""
+    _work("light", pool="threads", concurrency=LIGHT_THREADS)
 
 
 def scheduler() -> None:
-    from workers.app import app
+    # A second one stands by until the first ends.
+    with home.lock(settings.HOME, "scheduler"):
+        app.Beat(quiet=True).run()
 
-    app.Beat(quiet=True).run()
+
+def web_child(listener: socket.socket) -> Child:
+    return Child("web", partial(web, listener), [listener.fileno()], grace=4)
 
 
-if __name__ == "__main__":
-    die_with_supervisor()
-    name, *arguments = sys.argv[1:]
-    globals()[name](*arguments)
+def child(name: str) -> Child:
+    """The workers need no grace: a task that was cut short is simply run again."""
+    if name == "video":
+        worker: Child = Child(name, lambda: video(worker.last_status))
+        return worker
+    return Child(name, {"light": light, "scheduler": scheduler}[name])
+
+
+BACKGROUND = ("video", "light", "scheduler")

@@ -10,7 +10,7 @@ def test_delivered_messages_are_deleted_and_a_damaged_queue_is_replaced(tmp_path
     file = tmp_path / "queue.sqlite3"
     file.write_text("not a database")
     broker.start_afresh(file, f"sqla+sqlite:///{file}")
-    with Connection(f"sqla+sqlite:///{file}") as connection, connection.SimpleQueue("celery") as queue:
+    with Connection(f"sqla+sqlite:///{file}") as connection, connection.SimpleQueue("light") as queue:
         for number in range(3):
             queue.put(number)
         assert [queue.get_nowait().payload for _ in range(2)] == [0, 1]

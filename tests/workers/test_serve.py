@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from tests.serving import Server, run, wait_for
+from workers import processes
 
 
 @pytest.fixture(scope="module")
@@ -25,11 +26,14 @@ def status(server, path="/healthz", **headers):
 
 
 def children(server):
-    found = {}
-    for child in psutil.Process(server.process.pid).children():
-        with suppress(psutil.Error, IndexError):
-            found[child.cmdline()[4]] = child
-    return found
+    """Once all have started."""
+
+    def named():
+        with suppress(psutil.Error):
+            found = {child.name(): child for child in psutil.Process(server.process.pid).children()}
+            return set(found) == {f"bw-{name}" for name in ("web", *processes.BACKGROUND)} and found
+
+    return wait_for(named)
 
 
 def is_alive(process):
@@ -70,12 +74,10 @@ def test_a_busy_port_is_one_line(server):
 
 def test_dead_processes_are_started_again(server):
     before = children(server)
-    pool = wait_for(before["worker"].children)
     for child in before.values():
         child.kill()
-    wait_for(lambda: len(set(children(server).values()) - set(before.values())) == 3)
+    wait_for(lambda: set(children(server).values()).isdisjoint(before.values()))
     assert status(server) == 200
-    assert not any(map(is_alive, pool))
 
 
 def test_behind_an_https_proxy_forms_work_and_cookies_are_secure(tmp_path):
@@ -98,8 +100,7 @@ def test_behind_an_https_proxy_forms_work_and_cookies_are_secure(tmp_path):
 @pytest.mark.parametrize(("stop", "exit_status"), [(signal.SIGINT, 0), (signal.SIGKILL, -signal.SIGKILL)])
 def test_nothing_outlives_it(tmp_path, stop, exit_status):
     with Server(tmp_path / "home") as server:
-        wait_for(children(server)["worker"].children)
-        family = psutil.Process(server.process.pid).children(recursive=True)
+        family = children(server).values()
         server.process.send_signal(stop)
         assert server.process.wait(30) == exit_status
         wait_for(lambda: not any(map(is_alive, family)), 10)

@@ -14,8 +14,8 @@ from django.db import connections
 
 from farm import home
 from farm.accounts import setup
-from workers import broker
-from workers.supervisor import Child, supervise
+from workers import broker, gpu, processes
+from workers.supervisor import supervise
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -42,7 +42,7 @@ def answers(address: str, port: int) -> bool:
 
 
 class Command(BaseCommand):
-    help = "Run the farm: pages, API, worker and scheduler."
+    help = "Run the farm: pages, API, workers, scheduler and recorder."
     # A line that `demo` adds to the greeting.
     stealth_options = ("note",)
 
@@ -57,6 +57,7 @@ class Command(BaseCommand):
             except BlockingIOError as error:
                 raise CommandError(f"Bellwether is already serving {settings.HOME}.") from error
             listener = held.enter_context(listen(host, port))
+            gpu.check()
             self.clear_last_run()
             self.run(listener, note)
 
@@ -71,13 +72,10 @@ class Command(BaseCommand):
         bound = ipaddress.ip_address(address)
         local = "127.0.0.1" if bound.is_unspecified else address
         name = f"[{local}]" if ":" in local else local
-        environment = {
+        if "BELLWETHER_ALLOWED_HOSTS" not in os.environ:
             # A farm's network knows this computer by names and addresses that change, so any is accepted.
-            "BELLWETHER_ALLOWED_HOSTS": name if bound.is_loopback else "*",
-            "PYTHONPATH": str(settings.BASE_DIR),
-            **os.environ,
-            "BELLWETHER_HOME": str(settings.HOME),
-        }
+            settings.ALLOWED_HOSTS.append(name if bound.is_loopback else "*")
+        os.environ["BELLWETHER_HOME"] = str(settings.HOME)
         greeting = [f"Bellwether is running at http://{name}:{port}/"]
         if bound.is_unspecified:
             greeting += [f"On your network: http://{other}:{port}/" for other in network_addresses()]
@@ -89,7 +87,7 @@ class Command(BaseCommand):
         greeting.append("Press Ctrl+C to stop.")
         connections.close_all()
 
-        web = Child("web", environment, [listener.fileno()], grace=4)
+        web = processes.web_child(listener)
 
         def greet_once_ready() -> None:
             if greeting and web.deaths:
@@ -99,5 +97,4 @@ class Command(BaseCommand):
                 self.stdout.flush()
                 greeting.clear()
 
-        # The worker needs no grace: a span that was cut short is simply run again.
-        supervise([web, Child("worker", environment), Child("scheduler", environment)], greet_once_ready)
+        supervise([web, *map(processes.child, processes.BACKGROUND)], greet_once_ready)

@@ -1,0 +1,53 @@
+"""What the video worker does around its tasks. It runs them itself, and the supervisor replaces it."""
+
+import os
+import signal
+import sys
+import time
+from typing import Any
+
+from celery import Task, signals
+from django.db import connections
+
+from farm.footage import jobs
+from farm.footage.models import Job
+from farm.operations import timing
+from workers import tasks
+
+RESTS_AFTER_SECONDS = 90
+# A kill from outside says nothing about the clip, which `jobs.MOST_ATTEMPTS` bounds all the same.
+NO_FAULT_OF_THE_CLIP = (0, -signal.SIGKILL, -signal.SIGTERM)
+
+
+def recover(status: int) -> None:
+    """Requeue what the last video process of this server held when it ended with this status."""
+    crash = None if status in NO_FAULT_OF_THE_CLIP else "The worker crashed or hung on this file."
+    for job in Job.objects.filter(server_run=tasks.SERVER_RUN, heartbeat_at__isnull=False).defer("state"):
+        jobs.release(job, crash)
+    connections.close_all()
+
+
+class Minder:
+    """Ends the process when a task overruns, and when loaded models have long had nothing to do."""
+
+    def __init__(self) -> None:
+        self._started_at = self._worked_at = time.monotonic()
+        signals.task_prerun.connect(self.before, weak=False)
+        signals.task_postrun.connect(self.after, weak=False)
+
+    def before(self, task: Task, **details: Any) -> None:
+        self._started_at = time.monotonic()
+        # With no handler, this stops even a decoder that never returns to Python.
+        signal.alarm(int(task.time_limit or 0))
+
+    def after(self, task: Task, **details: Any) -> None:
+        signal.alarm(0)
+        runtime, now = sys.modules.get("vision.runtime"), time.monotonic()
+        if task.name != tasks.sweep.name:
+            self._worked_at = now
+            in_models = runtime.take_seconds() if runtime else {}
+            rest = now - self._started_at - sum(in_models.values())
+            timing.add({**in_models, timing.OTHER: rest})
+        elif runtime and now - self._worked_at > RESTS_AFTER_SECONDS:
+            # Only ending the process gives their memory back.
+            os._exit(0)
