@@ -27,12 +27,20 @@ class Label:
 
 
 @dataclass
+class Tag:
+    box: Box
+    number: str | None = None  # None: it cannot be read
+    line: list[list[float]] | None = None  # the corners of the number, clockwise from its top left
+
+
+@dataclass
 class Picture:
     path: Path
     labels: list[Label]
     exhaustive: bool = True  # False: unboxed areas may hold animals
     source: str = ""
     source_path: str = ""
+    tags: list[Tag] = field(default_factory=list)
 
     def load(self) -> np.ndarray:
         return load_image(self.path)

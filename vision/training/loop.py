@@ -3,9 +3,11 @@
 import copy
 import math
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import nn
@@ -16,6 +18,27 @@ from vision.training.cpu_paths import CpuPaths
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 CHECKPOINT_SECONDS = 60
 WARM_UP_SHARE = 0.04
+
+
+class Step(NamedTuple):
+    name: str
+    number: int
+    seconds: float  # spent on this network, over all resumed runs
+    loss: float
+    rate: float
+
+
+_watcher: ContextVar[Callable[[Step], None] | None] = ContextVar("watcher", default=None)
+
+
+@contextmanager
+def watching(watcher: Callable[[Step], None]) -> Iterator[None]:
+    """Tells `watcher` of each step of whichever recipe runs inside. It may raise, to stop the training."""
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
 
 
 def fit[Network: nn.Module](
@@ -61,6 +84,8 @@ def fit[Network: nn.Module](
             optimiser.step()
             steps += 1
             torch._foreach_lerp_(averaged, live, max(0.002, 10 / (steps + 9)))
+            if watcher := _watcher.get():
+                watcher(Step(name, steps, spent, loss.item(), optimiser.param_groups[-1]["lr"]))
             if steps % 10 == 1:
                 bar.set_postfix_str(f"step {steps}, loss {loss.item():.3f}", refresh=False)
                 bar.update(min(int(spent), bar.total) - bar.n)

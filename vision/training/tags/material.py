@@ -12,7 +12,7 @@ from PIL import Image
 
 from vision.imaging import resize
 from vision.tags.geometry import cut_view
-from vision.training.coco import DataError, Picture, load_image, read_pictures
+from vision.training.coco import DataError, Picture, Tag, load_image, read_pictures
 from vision.training.tags import real
 from vision.training.tags.synthetic.glyphs import CHARACTERS, Lettering, Typeface, from_font
 
@@ -73,7 +73,7 @@ def pack(data: Path, fonts: Path, file: Path, backgrounds: int) -> None:
                 Image.fromarray(photo.image).save(member, "WEBP", quality=85 if photo.number else 62)
         archive.writestr("photos.json", json.dumps([asdict(photo) | {"image": None} for photo in photos]))
         for style, patterns in (("printed", PRINTED), ("handwritten", HANDWRITTEN)):
-            for path in _font_files(fonts, patterns):
+            for path in font_files(fonts, patterns):
                 glyphs = list(from_font(path).values())
                 buffer = io.BytesIO()
                 np.savez(buffer, ink=np.hstack(glyphs) // 32, widths=[glyph.shape[1] for glyph in glyphs])
@@ -95,7 +95,7 @@ def unpack(file: Path) -> Material:
         return Material(Lettering(typefaces("printed"), typefaces("handwritten")), photos)
 
 
-def _font_files(fonts: Path, patterns: tuple[str, ...]) -> list[Path]:
+def font_files(fonts: Path, patterns: tuple[str, ...]) -> list[Path]:
     found = {path.stem: path for pattern in patterns for path in fonts.rglob(f"{pattern}.[ot]tf")}
     files = [path for name, path in sorted(found.items()) if "Italic" not in name and "Oblique" not in name]
     if not files:
@@ -112,17 +112,24 @@ def _real_tags(data: Path) -> list[Photo]:
         view = cut_view(image, box, KEPT_SPAN, KEPT_VIEW)
         photos.append(Photo(view, "view", tags=[list(box)] if whole else [], number=printed))
         if index % 2:
-            photos.append(_shrunk(Photo(image, "closeup", tags=[list(box)]), 192))
+            photos.append(shrunk(Photo(image, "closeup", tags=[list(box)]), 192))
     for scene in real.read_scenes(data, "train"):
         image = load_image(scene.path)
         photo = Photo(
             image, "scene" if scene.is_photo else "closeup", tags=[list(box) for box in scene.boxes]
         )
-        photos.append(_shrunk(photo, 1024 if scene.is_photo else 192))
+        photos.append(shrunk(photo, 1024 if scene.is_photo else 192))
         for box, number in zip(scene.boxes, scene.numbers, strict=True):
             if number:  # few, and nearest to what a barn shows, so each counts several times
                 photos += [Photo(cut_view(image, box, KEPT_SPAN, KEPT_VIEW), "view", number=number)] * 4
     return photos
+
+
+def kept_line(tag: Tag) -> list[list[float]]:
+    """The tag's labelled line as a parallelogram in its kept view."""
+    low, high = np.reshape(tag.box, (2, 2))
+    a, b, c, d = (np.array(tag.line) - (low + high) / 2) / ((high - low) * KEPT_SPAN / 2)
+    return list((np.array([a + b + c + d, b + c - a - d, c + d - a - b]) / 4).tolist())
 
 
 def animal_pictures(data: Path) -> list[Picture]:
@@ -148,7 +155,7 @@ def _animals(data: Path, count: int) -> list[Photo]:
         points = [label.keypoints[0] for label in picture.labels if label.keypoints is not None]
         photo.heads = [point[:2].tolist() for point in points if point[2]]
         photo.doubtful = _vivid_spots(photo)
-        photos.append(_shrunk(photo, 512))
+        photos.append(shrunk(photo, 512))
     return photos
 
 
@@ -166,7 +173,7 @@ def _vivid_spots(photo: Photo) -> list[list[float]]:
     ][:8]  # fmt: skip
 
 
-def _shrunk(photo: Photo, long_side: int) -> Photo:
+def shrunk(photo: Photo, long_side: int) -> Photo:
     height, width = photo.image.shape[:2]
     scale = min(1, long_side / max(height, width))
     parts = (photo.tags, photo.doubtful, photo.animals, photo.heads)

@@ -30,7 +30,7 @@ def read_closeups(data: Path, split: str) -> list[tuple[Path, str]]:
         return []
     with _understanding(table), table.open(encoding="utf-8-sig", newline="") as file:
         rows = [row for row in csv.DictReader(file) if row["split"] == split]
-        return [(table.parent / row["file"], _plain(row["number"])) for row in rows]
+        return [(table.parent / row["file"], plain(row["number"])) for row in rows]
 
 
 def read_scenes(data: Path, split: str) -> list[Scene]:
@@ -47,11 +47,11 @@ def read_scenes(data: Path, split: str) -> list[Scene]:
             if scene := scenes.get(annotation["image_id"]):
                 x, y, width, height = annotation["bbox"]
                 scene.boxes.append((x, y, x + width, y + height))
-                scene.numbers.append(_plain(annotation.get("number") or "") or None)
+                scene.numbers.append(plain(annotation.get("number") or "") or None)
     return list(scenes.values())
 
 
-def _plain(number: str) -> str:
+def plain(number: str) -> str:
     """As the reader would give it."""
     return "".join(character for character in number.upper() if character in ALPHABET)
 

@@ -1,0 +1,1 @@
+"""Choosing frames for people to label, and judging models by those labels. Needs no torch."""

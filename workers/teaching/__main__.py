@@ -1,0 +1,36 @@
+"""`python -m workers.teaching LANE` works through one lane's runs at a low priority, and then ends."""
+
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import django
+
+from farm import home
+from workers.supervisor import die_with_supervisor
+
+# Someone is waiting for frames. Training gets about a tenth of a core that video wants.
+NICENESS = {"frames": 5, "models": 15}
+
+
+def main(lane: str) -> None:
+    die_with_supervisor()
+    os.nice(NICENESS[lane])
+    # Linux may share the processor between sessions first, and heed a process's niceness only within its own.
+    with suppress(OSError):
+        Path("/proc/self/autogroup").write_text(str(NICENESS[lane]))
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "farm.settings")
+    os.environ["OMP_WAIT_POLICY"] = (
+        "PASSIVE"  # a thread that spins for one that video has pushed aside is lost
+    )
+    os.environ["TQDM_DISABLE"] = "1"
+    django.setup()
+    from workers.teaching.lanes import work_through
+
+    with home.lock(home.location(), f"teaching-{lane}"):
+        work_through(lane)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
