@@ -10,6 +10,7 @@ from vision.training.classifier_net import CROP_SIZE, HEAT_SIDE, Classifier, Opi
 from vision.training.crops import UNLABELLED, Crops, Views
 from vision.training.layers import Dino, imitation_loss
 from vision.training.loop import DEVICE, fit
+from vision.training.muon import Muon
 from vision.training.photometric import disturb
 
 BATCH = 256 if DEVICE.type == "cuda" else 16
@@ -61,7 +62,7 @@ def distil(
 
     pupil = Pupil(classifier).to(memory_format=torch.channels_last)
     batches = crops.batches(BATCH, unlabelled_share=0.5)
-    return fit(pupil, batches, loss_of, minutes, 2e-3, 8e-4, checkpoint, "classifier").classifier
+    return fit(pupil, batches, loss_of, minutes, 2e-3, 8e-4, checkpoint, "classifier", Muon).classifier
 
 
 def shrunk(pixels: torch.Tensor) -> torch.Tensor:

@@ -40,6 +40,13 @@ def cut_out(picture: Picture, image: np.ndarray) -> list[Cutout]:
     return cutouts
 
 
+def recoloured(cutout: Cutout, random: np.random.Generator) -> Cutout:
+    """With a coat anywhere from white to black, and a little more or less red."""
+    powers = np.exp(random.normal(0.1, 0.5) + random.normal(0, 0.15) * np.array([-1, 0, 1]))
+    table = 255 * np.linspace(0, 1, 256)[:, None, None] ** np.r_[powers, 1]
+    return Cutout(cv2.LUT(cutout.pixels, table.round().astype(np.uint8)), cutout.species)
+
+
 def paste_crowd(
     canvas: np.ndarray, herd: list[Cutout], random: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:

@@ -15,7 +15,7 @@ from vision.training.photometric import disturb
 from vision.training.scenes import Scenes
 
 ON_GPU = DEVICE.type == "cuda"
-SCENE_SIZE = 480 if ON_GPU else 320
+SCENE_SIZE = 416 if ON_GPU else 320
 BATCH = 64 if ON_GPU else 16
 LOADERS = 8 if ON_GPU else 0
 
@@ -56,7 +56,7 @@ def train_detector(
         return loss
 
     rates = (2e-3, 6e-4) if afresh else (1e-4, 2e-5)
-    optimiser = Muon if afresh and not ON_GPU else None
+    optimiser = Muon if afresh else None
     return fit(pupil, scenes, loss_of, minutes, *rates, checkpoint, "detector", optimiser).detector
 
 

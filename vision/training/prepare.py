@@ -19,11 +19,13 @@ from tqdm import tqdm
 
 from vision.training import teachers
 from vision.training.coco import Label, Picture, read_pictures, write_pictures
+from vision.training.scenes import STRANGERS
 
 LONG_SIDE = 640
 LEAST_OUTLINED_SIDE = 90
 # These film a few animals over and over, so some of their outlines are enough.
 OUTLINED_EVERY = {"lk_sheep": 6, "lk_cattle": 3, "yard_cattle": 2, "pk-breeds": 2}
+WITH_STRANGERS = ("lk_horse", "openimages_owl")
 
 
 def training_pictures(data: Path) -> list[Picture]:
@@ -79,6 +81,14 @@ def add_labels(picture: Picture, image: np.ndarray, outline: bool) -> None:
             label.outline = polygons
 
 
+def strangers_in(picture: Picture) -> Picture:
+    """The picture again, with its horses, birds and people outlined, to be pasted as what is no livestock."""
+    image = picture.load()
+    copy = replace(picture, labels=teachers.stranger_boxes(image), source=STRANGERS)
+    add_labels(copy, image, outline=True)
+    return copy
+
+
 def _side(label: Label) -> float:
     return max(label.box[2] - label.box[0], label.box[3] - label.box[1])
 
@@ -93,6 +103,8 @@ def prepare(data: Path, out: Path) -> None:
         done.append(small)
         if len(done) % 25 == 0:
             write_pictures(done, index)
+    if done[-1].source != STRANGERS:
+        done += [strangers_in(picture) for picture in done if picture.source in WITH_STRANGERS]
     write_pictures(done, index)
 
 

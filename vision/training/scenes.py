@@ -11,7 +11,7 @@ from torch.utils.data import DataLoader, IterableDataset
 from vision.detection.boxes import areas
 from vision.imaging import PADDING, resize
 from vision.training.coco import Picture
-from vision.training.cutouts import cut_out, draw_rails, paste_crowd
+from vision.training.cutouts import Cutout, cut_out, draw_rails, paste_crowd, recoloured
 
 MAX_BOXES = 64
 LEAST_SIDE = 6
@@ -19,6 +19,7 @@ RAILS = 31  # their layer, in front of the largest crowd
 HELD_PICTURES = 2000
 HELD_SIDE = 800
 CROWD_WEIGHT = 1.7
+STRANGERS = "strangers"  # the source whose boxes are other creatures, which are only ever pasted
 # Sources that film one scene are drawn less often, and the few crowds, close heads and other animals more.
 SOURCE_WEIGHTS = {
     "lk_sheep": 0.3,
@@ -30,6 +31,7 @@ SOURCE_WEIGHTS = {
     "tag_scenes": 3.0,
     "lk_horse": 3.0,
     "openimages_owl": 2.0,
+    STRANGERS: 0.0,
 }
 
 Boxes = tuple[np.ndarray, np.ndarray]  # animals to find, and areas to ignore
@@ -45,7 +47,11 @@ class Scenes(IterableDataset[tuple[torch.Tensor, ...]]):
         self.chances = weights / weights.sum()
         self.image = lru_cache(HELD_PICTURES)(self._load)
         outlined = [picture for picture in pictures if any(label.outline for label in picture.labels)]
-        self.cutouts = [cutout for picture in outlined for cutout in cut_out(picture, picture.load())]
+        self.cutouts: list[Cutout] = []
+        self.strangers: list[Cutout] = []
+        for picture in outlined:
+            kept = self.strangers if picture.source == STRANGERS else self.cutouts
+            kept += cut_out(picture, picture.load())
         self.random = np.random.default_rng(0)
         # The last scene's depth order: 0 is the backdrop, and pasted animals count up from the farthest.
         self.layers = np.zeros((size, size), np.uint8)
@@ -80,6 +86,9 @@ class Scenes(IterableDataset[tuple[torch.Tensor, ...]]):
             animals, ignored = (np.concatenate(part) for part in zip(*placed, strict=True))
         if crowd:
             animals, hidden = self._crowd(canvas, animals)
+            ignored = np.concatenate([ignored, hidden])
+        elif self.strangers and random.random() < 0.2:
+            animals, hidden = self._strangers(canvas, animals)
             ignored = np.concatenate([ignored, hidden])
         if random.random() < 0.15:
             self.layers[draw_rails(canvas, random)] = RAILS
@@ -135,10 +144,21 @@ class Scenes(IterableDataset[tuple[torch.Tensor, ...]]):
         seen_areas = np.bincount(in_front.ravel(), minlength=len(herd) + 1)[1:]
         boxes = [cv2.boundingRect((in_front == number + 1).view(np.uint8)) for number in range(len(herd))]
         pasted = np.array([(x, y, x + width, y + height) for x, y, width, height in boxes])
-        uncovered = [(in_front[y1:y2, x1:x2] == 0).mean() for x1, y1, x2, y2 in behind.astype(int)]
-        clear = np.r_[np.array(uncovered) > 0.45, seen_areas > 0.3 * whole_areas]
+        clear = np.r_[_still_clear(behind, in_front), seen_areas > 0.3 * whole_areas]
         everyone = np.concatenate([behind, pasted])
         return everyone[clear], everyone[~clear & (areas(everyone) > 0)]
+
+    def _strangers(self, canvas: np.ndarray, behind: np.ndarray) -> Boxes:
+        """The few horses come from one stable, which would otherwise be all that tells them from cattle."""
+        chosen = self.random.choice(len(self.strangers), self.random.integers(1, 3))
+        visitors = [recoloured(self.strangers[index], self.random) for index in chosen]
+        self.layers, _ = paste_crowd(canvas, visitors, self.random)
+        clear = _still_clear(behind, self.layers)
+        return behind[clear], behind[~clear]
+
+
+def _still_clear(boxes: np.ndarray, in_front: np.ndarray) -> np.ndarray:
+    return np.array([(in_front[y1:y2, x1:x2] == 0).mean() for x1, y1, x2, y2 in boxes.astype(int)]) > 0.45
 
 
 def _padded(boxes: np.ndarray) -> torch.Tensor:

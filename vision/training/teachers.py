@@ -21,6 +21,24 @@ SAM_SIDE = 512  # half of what it was trained at: a quarter of the cost, and eno
 
 def missing_boxes(image: np.ndarray, known: np.ndarray) -> list[Label]:
     """DETR's boxes for the animals that `known` leaves out; doubtful unless it is sure."""
+    # DETR knows no goats, and calls them any of these.
+    found = _find(image, {"sheep": 1, "cow": 1, "horse": 0.5, "dog": 0.5}, 0.15)
+    if len(known) and len(found):
+        found = found[iou(found.boxes, known).max(axis=1) < 0.5]
+    inside_known = intersections(found.boxes, known).max(axis=1, initial=0) > 0.85 * areas(found.boxes)
+    return [
+        Label((box[0], box[1], box[2], box[3]), doubtful=bool(score < 0.9 or inside))
+        for box, score, inside in zip(found.boxes.tolist(), found.scores, inside_known, strict=True)
+    ]
+
+
+def stranger_boxes(image: np.ndarray) -> list[Label]:
+    """DETR's boxes for the creatures in a picture that is known to hold no livestock."""
+    found = _find(image, dict.fromkeys(("horse", "bird", "person", "dog", "cat"), 1), 0.9)
+    return [Label((box[0], box[1], box[2], box[3])) for box in found.boxes.tolist()]
+
+
+def _find(image: np.ndarray, weights: dict[str, float], least: float) -> Detections:
     model = _detr()
     height, width = image.shape[:2]
     scale = DETR_SIDE / max(height, width)
@@ -30,19 +48,10 @@ def missing_boxes(image: np.ndarray, known: np.ndarray) -> list[Label]:
     with torch.inference_mode():
         chances = model.class_labels_classifier(hidden).softmax(-1)
         centres, sizes = model.bbox_predictor(hidden).sigmoid().split(2, dim=1)
-    # DETR knows no goats, and calls them any of these.
-    scores = sum(chances[:, model.config.label2id[name]] for name in ("sheep", "cow", "horse", "dog"))
-    farm_scores = sum(chances[:, model.config.label2id[name]] for name in ("sheep", "cow"))
+    scores = sum(weight * chances[:, model.config.label2id[name]] for name, weight in weights.items())
     corners = torch.cat([centres - sizes / 2, centres + sizes / 2], 1).clamp(0, 1).numpy()
-    found = Detections(corners * [width, height, width, height], np.asarray((scores + farm_scores) / 2))
-    found = merge_overlaps(found[(found.scores > 0.15) & (areas(found.boxes) > 16)], 0.6)
-    if len(known) and len(found):
-        found = found[iou(found.boxes, known).max(axis=1) < 0.5]
-    inside_known = intersections(found.boxes, known).max(axis=1, initial=0) > 0.85 * areas(found.boxes)
-    return [
-        Label((box[0], box[1], box[2], box[3]), doubtful=bool(score < 0.9 or inside))
-        for box, score, inside in zip(found.boxes.tolist(), found.scores, inside_known, strict=True)
-    ]
+    found = Detections(corners * [width, height, width, height], np.asarray(scores))
+    return merge_overlaps(found[(found.scores > least) & (areas(found.boxes) > 16)], 0.6)
 
 
 def outlines(image: np.ndarray, boxes: np.ndarray) -> list[list[list[float]]]:
