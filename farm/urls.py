@@ -3,22 +3,27 @@ from importlib.util import find_spec
 
 from django.conf import settings
 from django.urls import include, path
-from drf_spectacular.views import SpectacularAPIView
-from rest_framework.routers import DefaultRouter
 
+from farm import errors
 from farm.health import healthz
+from farm.integrations.openapi.views import SchemaView, browse
+from farm.integrations.retries import idempotent
+from farm.rest import Router
 
 APPS = [app for app in settings.INSTALLED_APPS if app.startswith("farm.")]
 
-router = DefaultRouter()
-router.include_format_suffixes = False
+router = Router()
 for app in APPS:
     if find_spec(f"{app}.api"):
         import_module(f"{app}.api").register(router)
+for pattern in router.urls:
+    pattern.callback = idempotent(pattern.callback)  # type: ignore[union-attr]
 
 urlpatterns = [
     path("healthz", healthz, name="healthz"),
-    path("api/v1/schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("api/v1/schema/", SchemaView.as_view(), name="schema"),
+    path("api/v1/docs/", browse, name="api-docs"),
     path("api/v1/", include(router.urls)),
     *(path("", include(f"{app}.urls")) for app in APPS if find_spec(f"{app}.urls")),
 ]
+handler400, handler404, handler500 = errors.bad_request, errors.not_found, errors.server_error

@@ -1,3 +1,4 @@
+from datetime import datetime, timedelta
 from functools import cache
 from typing import Any
 from zoneinfo import available_timezones
@@ -5,6 +6,7 @@ from zoneinfo import available_timezones
 from django import forms
 from django.contrib.auth import forms as auth_forms
 from django.contrib.auth.password_validation import validate_password
+from django.utils import timezone
 
 from farm.accounts import people, setup
 from farm.accounts.models import Farm, User
@@ -97,8 +99,19 @@ class InviteForm(RoleForm):
 
 class TokenForm(forms.Form):
     name = forms.CharField(max_length=100, label="What will use it")
+    days = forms.TypedChoiceField(
+        label="Expires",
+        choices=[("", "Never"), (1, "In a day"), (30, "In 30 days"), (90, "In 90 days"), (365, "In a year")],
+        coerce=int,
+        required=False,
+    )
 
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         choices = [(role.value, role.label) for role in people.token_roles(user)]
         self.fields["role"] = forms.ChoiceField(choices=choices, initial=Role.READONLY)
+        self.order_fields(["name", "role"])
+
+    def expires_at(self) -> datetime | None:
+        days = self.cleaned_data["days"]
+        return timezone.now() + timedelta(days=days) if days else None

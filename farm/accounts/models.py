@@ -1,6 +1,6 @@
 import hashlib
 import secrets
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from typing import ClassVar, Self
 from zoneinfo import ZoneInfo
 
@@ -65,8 +65,8 @@ class User(AbstractBaseUser):
     USERNAME_FIELD = "username"
     objects: ClassVar[UserManager] = UserManager()
 
-    # The role of the token that this request came with, which can only narrow the user's own.
-    token_role: str | None = None
+    # The token that this request came with, whose role can only narrow the user's own.
+    token: Token | None = None
 
     def __str__(self) -> str:
         return self.name or self.username
@@ -80,7 +80,7 @@ class User(AbstractBaseUser):
     def abilities(self) -> frozenset[Ability]:
         if not self.is_active:
             return frozenset()
-        return ABILITIES[self.role] & ABILITIES[self.token_role or self.role]
+        return ABILITIES[self.role] & ABILITIES[(self.token or self).role]
 
     def can(self, ability: Ability) -> bool:
         return ability in self.abilities
@@ -99,15 +99,33 @@ class Token(models.Model):
     role = models.CharField(max_length=10, choices=Role)
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField(null=True, blank=True, help_text="Null for never.")
+    # Revoking a token that leaked must also end whatever was made with it.
+    made_with = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
 
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= timezone.now()
+
     @classmethod
-    def issue(cls, user: User, name: str, role: str) -> str:
+    def issue(cls, user: User, name: str, role: str, expires_at: datetime | None = None) -> str:
         secret = f"bw_{secrets.token_urlsafe(32)}"
-        cls.objects.create(user=user, name=name, role=role, digest=digest(secret))
+        cls.objects.create(
+            user=user,
+            name=name,
+            role=role,
+            digest=digest(secret),
+            expires_at=expires_at,
+            made_with=user.token,
+        )
         return secret
+
+    @classmethod
+    def usable(cls) -> models.QuerySet[Self]:
+        return cls.objects.filter(user__is_active=True).exclude(expires_at__lte=timezone.now())
 
     @classmethod
     def bearer(cls, authorization: str) -> User | None:
@@ -115,11 +133,10 @@ class Token(models.Model):
         scheme, _, secret = authorization.partition(" ")
         if scheme.lower() != "bearer":
             return None
-        usable = cls.objects.select_related("user").filter(user__is_active=True)
-        token = usable.filter(digest=digest(secret.strip())).first()
+        token = cls.usable().select_related("user").filter(digest=digest(secret.strip())).first()
         if token is None:
             return None
-        token.user.token_role = token.role
+        token.user.token = token
         return token.user
 
 

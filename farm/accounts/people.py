@@ -1,10 +1,11 @@
 """Who belongs to the farm. Pages and the API change that only through these functions."""
 
 import secrets
+from datetime import datetime
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from farm.accounts.models import Invitation, Token, User, digest
@@ -64,9 +65,22 @@ def token_roles(user: User) -> list[Role]:
     return [role for role in Role if ABILITIES[role] <= user.abilities]
 
 
+def make_token(user: User, name: str, role: str, expires_at: datetime | None = None) -> str:
+    """The secret, which is not kept. A token made with a token does not outlast that one."""
+    if role not in token_roles(user):
+        raise ValidationError({"role": "A token cannot do more than whoever makes it."})
+    if expires_at and expires_at <= timezone.now():
+        raise ValidationError({"expires_at": "That time has passed."})
+    limits = (expires_at, user.token and user.token.expires_at)
+    return Token.issue(user, name, role, min(filter(None, limits), default=None))
+
+
 def visible_tokens(user: User) -> QuerySet[Token]:
+    """Those that the user may see and revoke. A narrow token cannot reach its owner's wider ones."""
     tokens = Token.objects.select_related("user").order_by("-pk")
-    return tokens if user.can(Ability.MANAGE) else tokens.filter(user=user)
+    if user.can(Ability.MANAGE):
+        return tokens
+    return tokens.filter(Q(pk=user.token.pk) | Q(made_with=user.token) if user.token else Q(user=user))
 
 
 def service_account(role: Role) -> User:

@@ -15,7 +15,7 @@ from django.db import IntegrityError, transaction
 
 from farm.accounts.models import User
 from farm.accounts.roles import Ability, allows, require
-from farm.footage import durable, jobs, probing, recording_time
+from farm.footage import durable, jobs, probing, recording_time, space
 from farm.footage.models import Clip, Job
 from farm.herd.models import Pen
 from farm.observations.models import Reader
@@ -51,10 +51,7 @@ def _take(
     readers: Iterable[Reader],
     tag_photo: bool = False,
 ) -> tuple[Clip, bool]:
-    if recorded_at:
-        recording_time.check(recorded_at)
-    if (upload.size or 0) > settings.MAX_UPLOAD_BYTES:
-        raise ValidationError({"file": too_large()})
+    check(upload.size or 0, recorded_at, is_on_disk=hasattr(upload, "temporary_file_path"))
     try:
         with tempfile.TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as scratch:
             staged = Path(scratch, FileSystemStorage(scratch).save("original", upload))
@@ -71,6 +68,15 @@ def _take(
         raise ValidationError({"file": str(error)}) from error
     except OSError as error:
         raise ValidationError({"file": f"The server could not store the file: {error.strerror}."}) from error
+
+
+def check(size: int, recorded_at: datetime | None, is_on_disk: bool = False) -> None:
+    """What can be refused before the file has come."""
+    if recorded_at:
+        recording_time.check(recorded_at)
+    if size > settings.MAX_UPLOAD_BYTES:
+        raise ValidationError({"file": too_large()})
+    space.require_room(0 if is_on_disk else size)
 
 
 def too_large() -> str:

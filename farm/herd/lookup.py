@@ -1,11 +1,11 @@
-"""Who wore a number on a day, and where an animal was at a moment."""
+"""Who wore a number on a day, where an animal was at a moment, and what changed it."""
 
 from datetime import date, datetime, time
 from zoneinfo import ZoneInfo
 
 from django.db.models import Q, QuerySet
 
-from farm.herd.models import Animal, Identifier, Move, Pen, Status
+from farm.herd.models import Animal, Event, Identifier, Move, Pen, Status
 
 
 def identifiers_valid(on: date) -> QuerySet[Identifier]:
@@ -22,6 +22,14 @@ def stays_on(day: date, zone: ZoneInfo) -> QuerySet[Move]:
     """The stays that cover any part of the day."""
     start, end = (datetime.combine(day, moment, zone) for moment in (time.min, time.max))
     return Move.objects.filter(Q(until=None) | Q(until__gt=start), at__lte=end)
+
+
+def touching(animal: Animal) -> Q:
+    """Picks out the changes that wrote any of the animal's records."""
+    found = Q(pk=animal.created_in_id) | Q(pk__in=animal.revisions.values("change"))
+    for model in (Identifier, Move, Event):
+        found |= Q(pk__in=model.with_deleted.filter(animal=animal).values("created_in"))
+    return found
 
 
 def pen_at(animal: Animal, when: datetime) -> Pen | None:

@@ -6,9 +6,10 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
+from farm.accounts.models import User
 from farm.herd import records
 from farm.herd.bulk import Updates, rows_in
-from farm.herd.changes import Problem, Refused, kind_of, require_rights
+from farm.herd.changes import Problem, Refused, changing, kind_of, require_rights
 from farm.herd.models import Animal, Change, Event, Identifier, Move, Record, Revision
 from farm.herd.settling import owner_id
 
@@ -49,6 +50,12 @@ def undo(change: Change, earlier: Change) -> None:
         _check_owners(back)
         earlier.undone_in = change
         earlier.save(update_fields=["undone_in"])
+
+
+def undo_as(author: User, earlier: Change, source: str = Change.Source.PAGE) -> Change:
+    with changing(author, f"Undid “{earlier.summary[:180]}”", source) as change:
+        undo(change, earlier)
+    return change
 
 
 def _mark(change: Change, chosen: list[Record], *, deleted: bool) -> None:

@@ -11,7 +11,6 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from farm.accounts import forms, people
-from farm.accounts.models import Token
 from farm.accounts.views import signed_in
 
 
@@ -28,7 +27,9 @@ def tokens(request: HttpRequest) -> HttpResponse:
     form = forms.TokenForm(user, request.POST or None)
     secret = None
     if form.is_valid():
-        secret = Token.issue(user, **form.cleaned_data)
+        secret = people.make_token(
+            user, form.cleaned_data["name"], form.cleaned_data["role"], form.expires_at()
+        )
         form = forms.TokenForm(user)
     context = {"form": form, "secret": secret, "tokens": people.visible_tokens(user)}
     return render(request, "accounts/tokens.html", context)

@@ -4,8 +4,10 @@ import io
 from uuid import UUID
 
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils import timezone
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
@@ -16,7 +18,7 @@ from farm.herd.exchange.forms import AnswersForm, UploadForm
 from farm.herd.exchange.importing import import_file
 from farm.herd.exchange.models import Upload
 from farm.herd.exchange.writing import XLSX_TYPE, write_csv, write_xlsx
-from farm.herd.models import Change
+from farm.herd.models import Animal, Change
 from farm.herd.search import filter_animals
 from farm.herd.views.common import announce, farm_of, user_of
 
@@ -78,13 +80,17 @@ def export(request: HttpRequest) -> HttpResponse:
     file_type = request.GET.get("format")
     if file_type not in ("csv", "xlsx"):
         return render(request, "exchange/export.html", {"count": animals.count()})
-    table = (export_weights if request.GET.get("what") == "weights" else export_animals)(animals)
+    return exported(animals, request.GET.get("what", ""), file_type)
+
+
+def exported(animals: QuerySet[Animal], what: str, file_type: str) -> HttpResponse:
+    table = (export_weights if what == "weights" else export_animals)(animals)
     out = io.BytesIO()
     if file_type == "xlsx":
         write_xlsx(table, out)
     else:
         write_csv(table, out, for_excel=True)
-    name = f"{table.name}-{farm_of(request).today()}.{file_type}"
+    name = f"{table.name}-{timezone.localdate()}.{file_type}"
     return HttpResponse(
         out.getvalue(),
         content_type=XLSX_TYPE if file_type == "xlsx" else "text/csv; charset=utf-8",

@@ -3,7 +3,6 @@
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
-from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -11,10 +10,10 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from farm.herd import removal
-from farm.herd.changes import changing
 from farm.herd.display import describe
 from farm.herd.display.revisions import explain
-from farm.herd.models import Animal, Change, Event, Identifier, Move, Revision
+from farm.herd.lookup import touching
+from farm.herd.models import Animal, Change, Event, Revision
 from farm.herd.records import MODELS
 from farm.herd.views.common import farm_of, user_of
 
@@ -27,10 +26,7 @@ def changes(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     listed = Change.objects.order_by("-pk")
     animal = get_object_or_404(Animal.with_deleted, pk=pk) if pk is not None else None
     if animal:
-        touching = Q(pk=animal.created_in_id) | Q(pk__in=animal.revisions.values("change"))
-        for model in (Identifier, Move, Event):
-            touching |= Q(pk__in=model.with_deleted.filter(animal=animal).values("created_in"))
-        listed = listed.filter(touching)
+        listed = listed.filter(touching(animal))
     elif request.GET.get("show") == "deletions":
         deletions = Revision.objects.filter(action=Revision.Action.DELETED).values("change")
         listed = listed.filter(pk__in=deletions, undone_in=None)
@@ -61,8 +57,7 @@ def change_page(request: HttpRequest, pk: int) -> HttpResponse:
 def undo(request: HttpRequest, pk: int) -> HttpResponse:
     earlier = get_object_or_404(Change, pk=pk)
     try:
-        with changing(user_of(request), f"Undid “{earlier.summary[:180]}”") as change:
-            removal.undo(change, earlier)
+        change = removal.undo_as(user_of(request), earlier)
     except ValidationError as refusal:
         messages.error(request, " ".join(["Nothing was undone.", *refusal.messages[:5]]))
         target = reverse("herd:change", args=[pk])

@@ -1,11 +1,11 @@
 """The printable books."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import Any
 
 from django import forms
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.utils.html import format_html_join
 
@@ -28,6 +28,10 @@ class PeriodForm(forms.Form):
             self.add_error("end", "The period ends before it starts.")
 
 
+def period_form(query: QueryDict, today: date) -> PeriodForm:
+    return PeriodForm({"start": today - timedelta(days=365), "end": today, **query.dict()})
+
+
 def report_list(request: HttpRequest) -> HttpResponse:
     return render(request, "herd/reports.html", {"reports": REPORTS})
 
@@ -36,7 +40,7 @@ def report(request: HttpRequest, name: str) -> HttpResponse:
     if name not in REPORTS:
         raise Http404("There is no such report.")
     book, today = REPORTS[name], farm_of(request).today()
-    form = PeriodForm({"start": today - timedelta(days=365), "end": today, **request.GET.dict()})
+    form = period_form(request.GET, today)
     keys: Any = book.select(Period(**form.cleaned_data)) if form.is_valid() else []
     page = Paginator(keys, PAGE_SIZE).get_page(request.GET.get("page"))
     # Thousands of cells: a template loop would take most of the page's time.

@@ -5,6 +5,8 @@ from typing import Any, cast
 
 import django_filters
 from django.core.exceptions import ValidationError
+from django.http import HttpResponse
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import mixins, routers, serializers, viewsets
 from rest_framework.decorators import action
@@ -15,7 +17,7 @@ from farm.accounts.models import Farm, User
 from farm.footage.filters import IdFilter
 from farm.herd.kinds import EITHER
 from farm.herd.models import Animal, Pen
-from farm.observations.history import corrections, marks, notes, reading, tables
+from farm.observations.history import corrections, exporting, marks, notes, reading, tables
 from farm.observations.history.forms import PeriodForm
 from farm.observations.history.models import Correction, PenNote
 from farm.observations.history.period import Period
@@ -90,6 +92,19 @@ class HistoryViewSet(viewsets.GenericViewSet[Any]):
         """The ethogram: the seconds spent on each behaviour in every hour."""
         subject, period, about = self._asked()
         return Response(about | {"results": tables.rows(tables.by_hour(subject, period))})
+
+    @extend_schema(
+        parameters=[*_DAYS, OpenApiParameter("by", str, enum=list(exporting.ROWS), default="day")],
+        responses={(200, "text/csv"): OpenApiTypes.STR},
+    )
+    @action(detail=True)
+    def csv(self, request: Request, pk: str) -> HttpResponse:
+        """The history as a spreadsheet, with a row for each day, hour or bout."""
+        (subject, period, about), by = self._asked(), request.query_params.get("by", "day")
+        if by not in exporting.ROWS:
+            raise ValidationError({"by": "An export is by day, hour or bout."})
+        content = exporting.as_csv([subject], period, by, about["simulated"])
+        return HttpResponse(content, content_type="text/csv; charset=utf-8")
 
 
 class AnimalHistoryViewSet(HistoryViewSet):

@@ -50,7 +50,7 @@ def test_putting_back_what_was_read_changes_nothing(api):
 def test_a_refusal_names_the_field(api, body, field):
     animal("16")
     reply = api.post("/api/v1/animals/", body)
-    assert (reply.status_code, list(reply.json())) == (400, [field])
+    assert (reply.status_code, set(reply.json())) == (400, {field, "detail", "code"})
 
 
 def test_the_withdrawal_stop_holds(api, api_for, manager):

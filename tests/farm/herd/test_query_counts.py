@@ -41,7 +41,7 @@ COUNTS = {
     "changes": 2,
     "change": 18,
     "api-animals": 3,
-    "api-pens": 2,
+    "api-pens": 1,
     "api-events": 4,
     "suggest": 1,
 }
@@ -49,7 +49,8 @@ NO_PAGE = {"animal-photo", "choose", "delete", "undo"}
 
 
 def addresses(ewe):
-    lists = {f"api-{name}": f"/api/v1/{name}/" for name in ("animals", "pens", "events")}
+    lists = {f"api-{name}": f"/api/v1/{name}/?page_size=2" for name in ("animals", "events")}
+    lists["api-pens"] = "/api/v1/pens/"
     return {**sample.pages(ewe), **lists, "suggest": "/herd/suggest/?sex=female&dam=1"}
 
 

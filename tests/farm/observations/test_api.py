@@ -48,7 +48,7 @@ def test_a_bout_is_found_by_any_moment_in_it(api_for, reader, scene):
 @pytest.mark.parametrize("name", [*RESULTS, "clips", "alerts"])
 def test_lists_take_few_queries_and_a_token(api_for, client, reader, scene, name, django_assert_num_queries):
     api = api_for(reader)
-    with django_assert_num_queries(4 + (name == "clips")):
+    with django_assert_num_queries(3 + (name == "clips")):
         assert api.get(f"/api/v1/{name}/").data["next"] is None
     assert client.get(f"/api/v1/{name}/").status_code == 401
 

@@ -1,0 +1,30 @@
+"""Last touches to the schema, for the programs that generate clients from it."""
+
+from typing import Any
+
+_FORMS = ("multipart/form-data", "application/x-www-form-urlencoded")
+
+
+def tidy(result: dict[str, Any], **_: Any) -> dict[str, Any]:
+    _drop_enum_marks(result)
+    for operations in result["paths"].values():
+        for operation in operations.values():
+            content = operation.get("requestBody", {}).get("content", {})
+            # Forms are taken too, but cannot say null or nest. One type of body keeps clients simple.
+            if "application/json" in content and not _has_file(content["application/json"], result):
+                for form in _FORMS:
+                    content.pop(form, None)
+    return result
+
+
+def _has_file(body: dict[str, Any], result: dict[str, Any]) -> bool:
+    name = body["schema"].get("$ref", "").rpartition("/")[2]
+    fields = result["components"]["schemas"].get(name, body["schema"]).get("properties", {})
+    return any(field.get("format") == "binary" for field in fields.values())
+
+
+def _drop_enum_marks(node: Any) -> None:
+    if isinstance(node, dict):
+        node.pop("x-spec-enum-id", None)
+    for inner in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
+        _drop_enum_marks(inner)

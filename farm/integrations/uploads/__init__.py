@@ -1,0 +1,1 @@
+"""Uploads that go on after a dropped connection, by the tus protocol."""

@@ -1,0 +1,1 @@
+"""Tells other software what happened, as Standard Webhooks."""
