@@ -15,6 +15,8 @@ FARM_COMMANDS = {
     "export_animals": "print the herd as CSV",
     "create_token": "print a new API token",
     "reset_password": "give someone a new password",
+    "backup": "copy the farm into one file, while it runs",
+    "restore": "check a backup and load it",
     "doctor": "check the installation and name the models in use",
 }
 # These need no database, so they start without Django.
@@ -68,8 +70,8 @@ def run_in_django(name: str, arguments: list[str]) -> int:
             command.suppressed_base_arguments, command.requires_system_checks = DJANGO_OPTIONS, []
             command.print_help("bellwether", name)
             return 0
-        # doctor reports a broken database among its findings, and demo first checks whose it is.
-        if name not in ("doctor", "demo"):
+        # These see to the database themselves: it may be broken, another's, or in an older version's use.
+        if name not in ("doctor", "backup", "restore", "demo"):
             migrate()
         management.call_command(name, *arguments)
     except management.CommandError as error:

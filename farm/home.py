@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+KEY_FILES = "*-key"
+RESTORING = "restore-unfinished"
 FARMS_OWN = (
     "DATABASE_URL",
     "REDIS_URL",

@@ -7,6 +7,7 @@ from django.test import Client
 from rest_framework.test import APIClient
 
 from farm.accounts.models import Farm, Token, User
+from tests.services import program
 from tests.serving import PASSWORD, Server
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -24,6 +25,11 @@ def shared_data():
     if not SHARED_DATA.is_dir():
         unavailable(f"the sample pictures and clips are not at {SHARED_DATA}")
     return SHARED_DATA
+
+
+def require_programs(*names):
+    if missing := [name for name in names if not program(name)]:
+        unavailable(f"{' and '.join(missing)} must be on the PATH")
 
 
 @pytest.fixture(autouse=True)

@@ -6,14 +6,33 @@ import socket
 import subprocess
 import sys
 import time
+import zlib
 from pathlib import Path
 
 PASSWORD = "ewes graze uphill"
+# Whoever runs the tests may have a real farm's settings in their shell.
+NOT_INHERITED = ("DJANGO_", "BELLWETHER_", "DATABASE_URL", "REDIS_URL")
 COMMAND = [str(Path(sys.executable).with_name("bellwether"))]
 
 
-def environment(home, **extra):
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith("DJANGO_")}
+def create_database(server_url, name):
+    """Unless it exists. Returns its URL."""
+    import psycopg
+
+    with psycopg.connect(server_url, autocommit=True) as server:
+        server.execute("SELECT pg_advisory_lock(0)")
+        if not server.execute("SELECT 1 FROM pg_database WHERE datname = %s", [name]).fetchone():
+            server.execute(f"CREATE DATABASE {name}")
+    return f"{server_url.rpartition('/')[0]}/{name}"
+
+
+def environment(home, shared_servers=True, **extra):
+    """Under `python -m tests.services`, each data folder gets a PostgreSQL database and a Redis one."""
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(NOT_INHERITED)}
+    if shared_servers and "TEST_DATABASE_URL" in inherited:
+        number = zlib.crc32(bytes(Path(home)))
+        inherited["DATABASE_URL"] = create_database(inherited["TEST_DATABASE_URL"], f"farm_{number}")
+        inherited["REDIS_URL"] = f"{inherited['TEST_REDIS_URL'].rpartition('/')[0]}/{number % 10_000}"
     return {**inherited, "BELLWETHER_HOME": str(home), **extra}
 
 

@@ -5,6 +5,13 @@ import os
 import shutil
 import tempfile
 
+from tests.serving import NOT_INHERITED
+
+for name in [name for name in os.environ if name.startswith(NOT_INHERITED) and "DJANGO" not in name]:
+    del os.environ[name]
+for name in ("DATABASE_URL", "REDIS_URL"):
+    if f"TEST_{name}" in os.environ:  # see tests/services.py
+        os.environ[name] = os.environ[f"TEST_{name}"]
 os.environ["BELLWETHER_HOME"] = tempfile.mkdtemp(prefix="bellwether-tests-")
 atexit.register(shutil.rmtree, os.environ["BELLWETHER_HOME"], ignore_errors=True)
 

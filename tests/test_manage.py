@@ -12,7 +12,9 @@ from tests.serving import run
 def test_commands_started_together_on_a_fresh_folder_all_work(tmp_path):
     home = tmp_path / "new" / "home"
     with ThreadPoolExecutor() as pool:
-        results = list(pool.map(lambda _: run(home, "create_token", "--role", "staff"), range(3)))
+        results = list(
+            pool.map(lambda _: run(home, "create_token", "--role", "staff", DATABASE_URL=""), range(3))
+        )
     assert [(result.returncode, result.stderr) for result in results] == [(0, "")] * 3
     assert len({result.stdout for result in results}) == 3
     assert all(len(result.stdout.split()) == 1 for result in results)
@@ -28,6 +30,7 @@ def test_commands_started_together_on_a_fresh_folder_all_work(tmp_path):
         (["serve"], {"DATABASE_URL": "mysql://farm"}, "postgresql://"),
         (["serve"], {"BELLWETHER_MAX_UPLOAD_MB": "lots"}, "whole number"),
         (["serve"], {"BELLWETHER_LOG_LEVEL": "loud"}, "BELLWETHER_LOG_LEVEL"),
+        (["serve"], {"BELLWETHER_S3_BUCKET": "video"}, "BELLWETHER_S3_ENDPOINT"),
         (["serve", "--port", "eighty"], {}, "--port"),
         (["analyze"], {}, "FILE"),
         (["train", "detector"], {}, "--data"),

@@ -8,7 +8,6 @@ import time
 from collections import defaultdict
 from contextlib import redirect_stdout
 from functools import cache, cached_property
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +16,6 @@ import onnxruntime
 
 WEIGHTS = Path(__file__).parent / "weights"
 GPU, CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
-PACKAGES = ("onnxruntime", "onnxruntime-gpu")
 
 _seconds: defaultdict[str, float] = defaultdict(float)
 
@@ -46,11 +44,6 @@ def take_seconds() -> dict[str, float]:
     return {name: _seconds.pop(name) for name in list(_seconds)}
 
 
-def installed_packages() -> list[str]:
-    """Both install the same module, so with two it is chance whose files are there."""
-    return [name for name in PACKAGES if any(metadata.distributions(name=name))]
-
-
 def device() -> str:
     """`auto` takes a GPU if one works. `cuda` and `cpu` take nothing else."""
     asked = os.environ.get("BELLWETHER_DEVICE", "").strip().lower() or "auto"
@@ -75,8 +68,7 @@ def _providers() -> list[str]:
         _load_cuda()
         return [GPU, CPU]
     if device() == "cuda":
-        both = len(installed_packages()) > 1
-        raise _no_gpu("onnxruntime has overwritten onnxruntime-gpu" if both else "onnxruntime-gpu is missing")
+        raise _no_gpu("onnxruntime-gpu is not installed, or onnxruntime has overwritten it")
     return [CPU]
 
 

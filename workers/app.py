@@ -15,7 +15,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "farm.settings")
 # Django's system checks would load every page's code into the worker.
 os.environ["CELERY_SKIP_CHECKS"] = "1"
 
-SUBJECTS = ("alert", "camera", "integration", "teaching")
+SUBJECTS = ("alert", "camera", "integration", "operation", "teaching")
 app = Celery("bellwether", include=["workers.tasks", *(f"workers.{name}_tasks" for name in SUBJECTS)])
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.conf.update(
@@ -48,10 +48,3 @@ def every(seconds: float) -> Callable[[Callable[[], None]], Any]:
         return task
 
     return schedule
-
-
-@every(6 * 3600)
-def forget_sessions() -> None:
-    from django.core.management import call_command
-
-    call_command("clearsessions")

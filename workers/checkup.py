@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from datetime import timedelta
 from importlib import metadata
@@ -14,13 +15,22 @@ from django.utils import timezone
 from farm import home
 from farm.database import migrate
 from farm.footage.models import Clip, Job
+from farm.operations import bucket
+from farm.operations.backups import archive, automatic
+from farm.operations.inventory import DAMAGED, MISSING, UNKNOWN, Inventory
+from farm.operations.models import BucketFile
 
 LOW_DISK_BYTES = 1e9
+FILES_NAMED = 10
 STALLED_AFTER = timedelta(minutes=5)
 
 
 class Broken(Exception):
     pass
+
+
+class Remark(str):
+    """A finding that is neither good nor, by itself, broken."""
 
 
 def data_folder() -> Iterator[str]:
@@ -52,7 +62,7 @@ def queue() -> Iterator[str]:
 def server() -> Iterator[str]:
     waiting = Job.objects.filter(error="")
     if not home.is_served(settings.HOME):
-        yield f"`bellwether serve` is not running on this folder; jobs waiting: {waiting.count()}"
+        yield f"Bellwether is not running on this folder; jobs waiting: {waiting.count()}"
         return
     long_ago = timezone.now() - STALLED_AFTER
     overdue = waiting.filter(clip__status=Clip.Status.QUEUED, clip__uploaded_at__lt=long_ago)
@@ -61,15 +71,40 @@ def server() -> Iterator[str]:
     yield f"running; jobs waiting: {waiting.count()}"
 
 
-def clips() -> Iterator[str]:
-    # A simulated clip has no file, and so no size.
-    stored = Clip.objects.filter(size__gt=0).order_by("pk")
-    lost = [
-        clip for clip in stored if not clip.original.is_file() or clip.original.stat().st_size != clip.size
-    ]
-    if lost:
-        raise Broken(f"files missing or changed: {len(lost)}, the first being {lost[0].original}")
-    yield f"stored: {len(stored)}; failed: {Clip.objects.filter(status=Clip.Status.FAILED).count()}"
+def files(thorough: bool = False) -> Iterator[str]:
+    found = Inventory(thorough)
+    yield f"{found.clips:,} clips, of which {found.clips_read:,} were read through"
+    for fault in (UNKNOWN, MISSING, DAMAGED):
+        paths = found.faults[fault]
+        named = paths if thorough else paths[:FILES_NAMED]
+        yield from (Remark(f"{fault}: {path}") for path in named)
+        if len(paths) > len(named):
+            yield Remark(f"{fault}: {len(paths) - len(named):,} more, which --thorough lists")
+    if found.faults[MISSING] or found.faults[DAMAGED]:
+        raise Broken(", ".join(f"{len(found.faults[fault]):,} {fault}" for fault in (MISSING, DAMAGED)))
+
+
+def s3() -> Iterator[str]:
+    moved = BucketFile.objects.exclude(clip=None).count()
+    if settings.S3_BUCKET or moved:
+        with bucket.client() as client:
+            client.head_bucket(Bucket=settings.S3_BUCKET)
+        yield f"{settings.S3_BUCKET} holds {moved:,} videos"
+
+
+def backups() -> Iterator[str]:
+    nightly = automatic.kept("nightly")
+    if not settings.BACKUPS_KEPT:
+        yield Remark("nightly backups are switched off")
+    elif not nightly:
+        yield f"none yet in {settings.BACKUP_DIR}; the first is taken while the farm runs"
+    else:
+        with archive.verified(nightly[0], int):
+            yield f"{nightly[0]} is whole"
+        if (days := (time.time() - nightly[0].stat().st_mtime) / 86_400) > 2:
+            yield Remark(f"it is {days:.0f} days old")
+        if nightly[0].stat().st_dev == settings.HOME.stat().st_dev:
+            yield Remark("they share the farm's disk: set BELLWETHER_BACKUP_DIR, or copy them elsewhere")
 
 
 def video() -> Iterator[str]:
@@ -88,6 +123,17 @@ def opencv() -> Iterator[str]:
     import cv2
 
     yield f"{', '.join(builds)} {cv2.__version__}"
+
+
+def onnx_runtime() -> Iterator[str]:
+    installed = [
+        name for name in ("onnxruntime", "onnxruntime-gpu") if any(metadata.distributions(name=name))
+    ]
+    if len(installed) > 1:
+        raise Broken(f"{' and '.join(installed)} overwrite each other. Uninstall both, then install one")
+    import vision.runtime
+
+    yield f"{', '.join(installed)} {vision.runtime.onnxruntime.__version__}"
 
 
 def model() -> Iterator[str]:
@@ -117,9 +163,12 @@ CHECKS: list[Callable[[], Iterator[str]]] = [
     database,
     queue,
     server,
-    clips,
+    files,
+    s3,
+    backups,
     video,
     opencv,
+    onnx_runtime,
     model,
     training,
 ]

@@ -11,7 +11,7 @@ from django.conf import settings
 from django.urls import reverse
 
 from farm import home
-from workers import video_worker
+from workers import recorder, video_worker
 from workers.app import app
 from workers.supervisor import Child
 
@@ -82,7 +82,9 @@ def child(name: str) -> Child:
     if name == "video":
         worker: Child = Child(name, lambda: video(worker.last_status))
         return worker
+    if name == "recorder":
+        return Child(name, recorder.run, grace=3)
     return Child(name, {"light": light, "scheduler": scheduler}[name])
 
 
-BACKGROUND = ("video", "light", "scheduler")
+BACKGROUND = ("video", "light", "scheduler", "recorder")

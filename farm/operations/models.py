@@ -1,3 +1,6 @@
+from pathlib import Path
+
+from django.conf import settings
 from django.db import models
 
 
@@ -10,6 +13,10 @@ class BucketFile(models.Model):
 
     def __str__(self) -> str:
         return self.key
+
+    @property
+    def path(self) -> Path:
+        return Path(settings.MEDIA_ROOT, self.key)
 
 
 class StageTime(models.Model):

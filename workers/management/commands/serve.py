@@ -1,10 +1,9 @@
-import http.client
 import ipaddress
 import os
 import shutil
 import socket
 from argparse import ArgumentParser
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack
 from typing import Any
 
 import psutil
@@ -15,6 +14,7 @@ from django.db import connections
 from farm import home
 from farm.accounts import setup
 from workers import broker, gpu, processes
+from workers.health import answers
 from workers.supervisor import supervise
 
 
@@ -32,13 +32,6 @@ def network_addresses() -> list[str]:
     cards = psutil.net_if_addrs().values()
     addresses = [entry.address for card in cards for entry in card if entry.family == socket.AF_INET]
     return [address for address in addresses if not ipaddress.ip_address(address).is_loopback]
-
-
-def answers(address: str, port: int) -> bool:
-    with suppress(OSError), closing(http.client.HTTPConnection(address, port, timeout=1)) as connection:
-        connection.request("GET", "/healthz", headers={"Host": "localhost"})
-        return connection.getresponse().status == 200
-    return False
 
 
 class Command(BaseCommand):

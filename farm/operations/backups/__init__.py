@@ -1,0 +1,1 @@
+"""A backup is a zip file: each table as lines of JSON, the media and keys, and a manifest."""
