@@ -1,5 +1,8 @@
 from django.urls import path
 
-from farm.alerts.live import LiveConsumer
+from farm.alerts.live.consumers import AlertStream, PageSocket
 
-websocket_urlpatterns = [path("ws/live/", LiveConsumer.as_asgi())]
+websocket_urlpatterns = [
+    path("ws/live/", PageSocket.as_asgi()),
+    path("api/v1/alerts/stream/", AlertStream.as_asgi()),
+]

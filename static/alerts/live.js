@@ -9,6 +9,7 @@
   let revision = root.dataset.revision;
   let socket, timer;
   let failures = 0;
+  let heardAt = Date.now();
 
   const announce = (name, detail) => document.body.dispatchEvent(new CustomEvent(name, { detail, bubbles: true }));
 
@@ -61,6 +62,7 @@
     socket.onmessage = (event) => {
       const news = JSON.parse(event.data);
       failures = 0;
+      heardAt = Date.now();
       offline.hidden = true;
       root.dataset.connected = "";
       later(lost, SILENCE_MS);
@@ -71,14 +73,38 @@
 
   function lost() {
     failures += 1;
-    offline.hidden = failures < 2;
-    delete root.dataset.connected;
+    if (failures > 1) {
+      showStale();
+      reloadIfSignedOut();
+    }
     later(connect, Math.min(500 * 2 ** failures, 10_000));
+    delete root.dataset.connected;
+  }
+
+  function showStale() {
+    const when = { weekday: "short", day: "numeric", month: "short", hour: "2-digit", minute: "2-digit", timeZone: root.dataset.zone };
+    offline.querySelector("time").textContent = new Date(heardAt).toLocaleString("en-GB", when);
+    offline.hidden = false;
+  }
+
+  // A browser is not told why a socket was refused.
+  async function reloadIfSignedOut() {
+    const reply = await fetch(root.dataset.probe, { method: "HEAD", headers: { "HX-Request": "true" } }).catch(() => null);
+    if (reply?.status === 401) location.reload();
+  }
+
+  // Timers stand still while a phone or a laptop sleeps, and its socket still looks open afterwards.
+  function checkForSleep() {
+    if (!offline.hidden || Date.now() - heardAt < SILENCE_MS) return;
+    showStale();
+    delete root.dataset.connected;
+    connect();
   }
 
   document.addEventListener("watch-clips", watch);
   document.addEventListener("htmx:afterSettle", watch);
-  document.addEventListener("visibilitychange", () => !document.hidden && failures && connect());
+  document.addEventListener("visibilitychange", () => !document.hidden && (failures ? connect() : checkForSleep()));
+  setInterval(checkForSleep, 2000);
   addEventListener("online", connect);
   addEventListener("pageshow", (event) => event.persisted && connect());
   showCount(Number(root.dataset.count));

@@ -62,6 +62,11 @@ class Period:
         return self._placed[0]
 
     @property
+    def clock_hours(self) -> NDArray[np.int64]:
+        """Each quarter's hour of the clock, counted from the first midnight at 24 to a day."""
+        return self._placed[1] // 4
+
+    @property
     def span(self) -> range:
         """Empty for a date that a country skipped."""
         return range(self.quarters[0], self.quarters[-1] + 1) if len(self.quarters) else range(0)
@@ -79,7 +84,7 @@ class Period:
 
         The hour that a 25-hour day repeats holds both. The hour that a 23-hour day skips holds nothing.
         """
-        cells = self._placed[1] // 4
+        cells = self.clock_hours
         sums = [np.bincount(cells, column, 24 * len(self)) for column in values.T]
         return np.stack(sums, -1).reshape(len(self), 24, -1).astype(float, copy=False)
 

@@ -1,0 +1,1 @@
+"""The WebSockets: one for Bellwether's pages, and one for other software."""

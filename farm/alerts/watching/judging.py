@@ -1,0 +1,39 @@
+"""Which class judges each kind of alert, and what it makes of a run of hours."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from farm.alerts.models import Kind
+from farm.alerts.watching import behaviour, fixed
+from farm.alerts.watching.group import Group
+from farm.alerts.watching.verdict import Verdict
+
+JUDGES: dict[str, type[Verdict]] = {
+    Kind.EATING_LESS: behaviour.EatingLess,
+    Kind.LYING_MORE: behaviour.LyingMore,
+    Kind.LYING_LESS: behaviour.LyingLess,
+    Kind.INACTIVE: behaviour.Inactive,
+    Kind.RESTLESS: behaviour.Restless,
+    Kind.DOWN_TOO_LONG: fixed.DownTooLong,
+    Kind.NOT_SEEN: fixed.NotSeen,
+    Kind.COUNT_SHORT: fixed.CountShort,
+}
+
+
+class Raised(NamedTuple):
+    row: int
+    hour: int
+    why: str
+
+
+def raised_during(group: Group, hours: range, kind: str, limits: Mapping[str, float]) -> Iterator[Raised]:
+    """The alerts that an hourly sweep would have raised, had nobody closed one."""
+    standing: dict[int, float] = {}
+    for hour in hours:
+        verdict = JUDGES[kind](group, hour, limits)
+        begun, ended = verdict.changes(standing)
+        for row in ended:
+            del standing[row]
+        for row in begun:
+            standing[row] = verdict.level[row]
+            yield Raised(row, hour, verdict.explain(row).why)
