@@ -124,7 +124,7 @@ class ClipViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Clip])
     @extend_schema(responses=_file("video/*", "image/*"))
     @action(detail=True)
     def media(self, request: Request, pk: str) -> HttpResponseBase:
-        """What a browser can play: the original, or else a copy once it has been made. Takes a Range header."""
+        """What a browser can play: the original, or else a copy once it is made. Takes a Range header."""
         return watching.media(request._request, self.get_object().pk)
 
     @extend_schema(request=None, responses={202: None})

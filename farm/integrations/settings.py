@@ -35,6 +35,11 @@ _ERROR = {
     "properties": {"detail": _TEXT, "code": _TEXT},
     "additionalProperties": {"type": "array", "items": _TEXT},
 }
+_ICAR_ERRORS = {
+    "type": "object",
+    "required": ["errors"],
+    "properties": {"errors": {"type": "array", "items": {"type": "object"}}},
+}
 SPECTACULAR_SETTINGS: dict[str, Any] = {
     "TITLE": "Bellwether",
     "VERSION": "1",
@@ -46,7 +51,7 @@ SPECTACULAR_SETTINGS: dict[str, Any] = {
     "SERVE_INCLUDE_SCHEMA": False,
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "COMPONENT_SPLIT_REQUEST": True,
-    "APPEND_COMPONENTS": {"schemas": {"Error": _ERROR}},
+    "APPEND_COMPONENTS": {"schemas": {"Error": _ERROR, "IcarErrors": _ICAR_ERRORS}},
     # Without the hook that names enums, which needs a list of every two fields that share a name.
     "POSTPROCESSING_HOOKS": ["farm.integrations.openapi.tidying.tidy"],
 }

@@ -1,27 +1,15 @@
 // Sends chosen or dropped files to the API one at a time, each with a row that shows how it is going.
 import { showStatus } from "./status.js";
+import { Refusal, Transfer } from "./transfer.js";
 
 const form = document.getElementById("upload");
 const uploads = document.getElementById("uploads");
 let queue = Promise.resolve();
 let unsent = 0;
 
-function post(body, onProgress) {
-  return new Promise((resolve) => {
-    const request = new XMLHttpRequest(); // fetch does not report upload progress
-    request.open("POST", form.dataset.api);
-    request.responseType = "json";
-    request.setRequestHeader("X-CSRFToken", document.body.dataset.csrf);
-    request.upload.onprogress = (event) => onProgress(event.loaded / event.total);
-    request.onloadend = () => resolve(request);
-    request.send(body);
-  });
-}
-
-function reason({ status, response }) {
-  if (status === 0) return "The connection broke, or the file could not be read, before it was all sent.";
-  if (status === 401) return "You have been signed out. Reload the page and sign in.";
-  return Object.values(response ?? {}).flat()[0] ?? `The server answered with error ${status}.`;
+function details() {
+  const chosen = new FormData(form);
+  return { pen: chosen.get("pen") || null, recorded_at: chosen.get("recorded_at") || null, readers: chosen.getAll("readers") };
 }
 
 class Upload {
@@ -38,26 +26,32 @@ class Upload {
 
   enqueue() {
     if (this.file.size > Number(form.dataset.limit)) return this.refuse(form.dataset.tooLarge, false);
-    const body = new FormData(form);
-    body.set("file", this.file);
+    if (!this.file.size) return this.refuse("The file is empty.", false);
+    const chosen = details();
     this.again.hidden = true;
     this.note.textContent = "";
     showStatus(this.status, { status: "queued", text: "Waiting to send" });
     unsent += 1;
-    queue = queue.then(() => this.send(body)).finally(() => (unsent -= 1));
+    queue = queue.then(() => this.send(chosen)).finally(() => (unsent -= 1));
   }
 
-  async send(body) {
-    const reply = await post(body, (progress) => {
-      const text = progress < 1 ? `Sending, ${Math.floor(progress * 100)}%` : "Checking the file";
-      showStatus(this.status, { status: "sending", text, progress });
+  async send(chosen) {
+    const show = (text, progress) => showStatus(this.status, { status: "sending", text, progress });
+    const transfer = new Transfer(form.dataset, this.file, chosen, {
+      onProgress: (share) => show(share < 1 ? `Sending, ${Math.floor(share * 100)}%` : "Checking the file", share),
+      onWait: (share) => show(`Reconnecting at ${Math.floor(share * 100)}%`, share),
     });
-    if (!reply.response?.id) return this.refuse(reason(reply), !reply.response?.file);
-    this.link.href = reply.response.page;
-    if (reply.status === 200) this.note.textContent = "Already here, so it is not counted again. Open it to change its pen or time.";
-    showStatus(this.status, { status: "queued", text: "Sent" });
-    this.status.dataset.watchClip = reply.response.id;
-    document.dispatchEvent(new Event("watch-clips"));
+    try {
+      const { clip, duplicate } = await transfer.run();
+      this.link.href = clip.page;
+      if (duplicate) this.note.textContent = "Already here, so it is not counted again. Open it to change its pen or time.";
+      showStatus(this.status, { status: "queued", text: "Sent" });
+      this.status.dataset.watchClip = clip.id;
+      document.dispatchEvent(new Event("watch-clips"));
+    } catch (error) {
+      if (error instanceof Refusal) this.refuse(error.message, error.isWorthRetrying);
+      else this.refuse("The file could not be read from this device.", true);
+    }
   }
 
   refuse(why, worthAnotherTry) {

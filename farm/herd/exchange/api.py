@@ -35,7 +35,7 @@ class ImportSerializer(serializers.Serializer[Any]):
     preview = serializers.BooleanField(default=False, help_text="Say what it would do, and save nothing.")
     fingerprint = serializers.CharField(required=False, help_text="A preview's: save only those changes.")
     columns = serializers.ListField(
-        child=serializers.CharField(), required=False, help_text="Each as `Heading=tag` or `3=ignore`."
+        child=serializers.CharField(), required=False, help_text="Each as `Heading=visual` or `3=ignore`."
     )
     date_order, decimal = _one_of("dmy", "mdy"), _one_of("point", "comma")
     stored_dates = _one_of("keep", "swap")

@@ -17,7 +17,8 @@ _HORIZON = "horizon"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _PRUNED_AT_ONCE = 5000
 _OLDEST_WRITER = """
-    SELECT floor(extract(epoch FROM least(min(xact_start), statement_timestamp())) * 1000) FROM pg_stat_activity
+    SELECT floor(extract(epoch FROM least(min(xact_start), statement_timestamp())) * 1000)
+    FROM pg_stat_activity
     WHERE datname = current_database() AND backend_xid IS NOT NULL AND pid <> pg_backend_pid()
 """
 

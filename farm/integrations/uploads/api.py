@@ -77,7 +77,6 @@ class UploadViewSet(mixins.DestroyModelMixin, viewsets.GenericViewSet[Transfer])
     serializer_class = UploadSerializer
     lookup_value_regex = "[0-9a-f-]{36}"
     read_ability = write_ability = Ability.UPLOAD
-    slow_actions = ("partial_update",)
 
     def get_queryset(self) -> QuerySet[Transfer]:
         return Transfer.objects.filter(user=sender(self.request))
@@ -114,7 +113,7 @@ class UploadViewSet(mixins.DestroyModelMixin, viewsets.GenericViewSet[Transfer])
         responses={204: None},
     )
     def partial_update(self, request: Request, pk: str) -> Response:
-        """Send the bytes from `Upload-Offset` on: all that remain, or some. 409 if that is not where it is."""
+        """Send the bytes from `Upload-Offset` on: all that remain, or some. 409 if the offset is wrong."""
         transfer, offset = self.get_object(), request.headers.get("Upload-Offset", "")
         if request.content_type != PART_OF_A_FILE:
             raise exceptions.UnsupportedMediaType(request.content_type)

@@ -20,7 +20,7 @@ from django.utils import timezone
 from farm.accounts.models import User
 from farm.accounts.roles import Ability, require
 from farm.errors import Conflict
-from farm.footage import intake, space
+from farm.footage import intake, probing, space
 from farm.herd.models import Pen
 from farm.integrations.models import Transfer
 from farm.observations.models import Reader
@@ -105,10 +105,18 @@ def _finish(user: User, transfer: Transfer) -> None:
     )
     recorded_at = details["recorded_at"] and datetime.fromisoformat(details["recorded_at"])
     # Intake takes a second name for the file, so that a crash there loses nothing that was sent.
-    with tempfile.TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as scratch:
-        with _second_name(transfer.part, Path(scratch, "part")).open("rb") as file:
+    with (
+        tempfile.TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as scratch,
+        _second_name(transfer.part, Path(scratch, "part")).open("rb") as file,
+    ):
+        try:
             whole = _Gathered(file, transfer.name, size=transfer.size)
             transfer.clip, is_new = intake.accept(user, whole, pen, recorded_at, readers)
+        except ValidationError as refusal:
+            # A file that is no video is dropped. One that met a full disk waits for another try.
+            if isinstance(refusal.__cause__, probing.Unreadable):
+                cancel(transfer)
+            raise
     transfer.duplicate = not is_new
     transfer.save(update_fields=["clip", "duplicate"])
 

@@ -1,4 +1,8 @@
+from io import BytesIO
+
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from PIL import Image
 
 from farm.herd.models import Animal, Change, Event
 from tests.farm.herd.making import ago, animal, fresh, pen, treat
@@ -89,3 +93,101 @@ def test_deleting_only_hides(api):
     assert api.delete(f"/api/v1/animals/{ewe.pk}/").status_code == 204
     assert api.get(f"/api/v1/animals/{ewe.pk}/").status_code == 404
     assert fresh(ewe).deleted_in.author_name == "Staff"
+
+
+def test_many_records_are_one_change_that_can_be_undone(api, django_assert_max_num_queries):
+    barn = pen()
+    with django_assert_max_num_queries(45):
+        made = api.post("/api/v1/animals/bulk/", [{"tag": str(n), "pen": barn.pk} for n in range(60)]).json()
+    ids = [row["id"] for row in made["results"]]
+    weights = [{"animal": pk, "kind": "weight", "date": str(ago(0)), "value": 40} for pk in ids]
+    with django_assert_max_num_queries(45):
+        assert api.post("/api/v1/events/bulk/", weights).status_code == 201
+    edited = api.patch("/api/v1/animals/bulk/", [{"id": pk, "breed": "Lleyn"} for pk in ids[:2]]).json()
+    assert [(row["tag"], row["breed"]) for row in edited["results"]] == [("0", "Lleyn"), ("1", "Lleyn")]
+    revisions = api.get(f"/api/v1/herd-changes/{edited['change']}/revisions/").json()["results"]
+    assert revisions[0]["values"] == {"breed": ["", "Lleyn"]}
+    deletion = api.post("/api/v1/animals/bulk-delete/", {"ids": ids}).json()["change"]
+    assert not Animal.objects.exists()
+    assert api.post(f"/api/v1/herd-changes/{deletion}/undo/").status_code == 201
+    assert Animal.objects.count() == Event.objects.count() == 60
+
+
+def test_one_bad_row_saves_nothing_and_is_named(api):
+    ewe = animal("16")
+    for send, rows, field in (
+        (api.post, [{"tag": "17"}, {"tag": "16"}], "1.tag"),
+        (api.post, [{"tag": "17"}, {"tag": "18", "sex": "ewe"}], "1.sex"),
+        (api.patch, [{"id": ewe.pk, "name": "A"}, {"id": ewe.pk}], "1.id"),
+        (api.post, {"tag": "17"}, "non_field_errors"),
+    ):
+        assert set(send("/api/v1/animals/bulk/", rows).json()) == {field, "detail", "code"}
+    assert [str(each) for each in Animal.objects.all()] == ["16"]
+
+
+def test_a_bulk_write_needs_the_right_to_each_kind(api):
+    today = {"animal": animal("16").pk, "date": str(ago(0))}
+    rows = [today | {"kind": "weight", "value": 40}, today | {"kind": "diagnosis", "name": "Lame"}]
+    assert api.post("/api/v1/events/bulk/", rows).status_code == 403
+    assert not Event.objects.exists()
+
+
+def test_a_birth_can_describe_its_young(api):
+    birth = {"animal": animal("16").pk, "kind": "birth", "date": str(ago(0)), "value": 2}
+    assert "young" in api.post("/api/v1/events/", birth | {"young": [{"tag": "16"}]}).json()
+    api.post("/api/v1/events/", birth | {"young": [{"tag": "17", "sex": "male", "weight_kg": 4.5}]})
+    (lamb,) = api.get("/api/v1/animals/?number=17").json()["results"]
+    assert (lamb["sex"], lamb["weight_kg"], Animal.objects.count()) == ("male", 4.5, 3)
+
+
+def test_what_a_page_would_point_out_is_in_the_reply(api):
+    weight = {"animal": animal("16").pk, "kind": "weight", "date": str(ago(0)), "value": 410}
+    assert "unusual" in api.post("/api/v1/events/", weight).json()["cautions"][0]
+
+
+def test_moves_are_back_dated_and_say_who_was_where(api):
+    barn, field = pen(), pen("Field")
+    ewe = animal("16", barn)
+    assert "pen" in api.post("/api/v1/moves/", {"animal": ewe.pk}).json()
+    api.post("/api/v1/moves/", {"animal": ewe.pk, "pen": field.pk, "at": f"{ago(10)}T12:00"})
+    stays = [api.get("/api/v1/moves/", {"on": ago(days)}).json()["results"] for days in (11, 9)]
+    assert [[stay["pen"] for stay in day] for day in stays] == [[barn.pk], [field.pk]]
+
+
+def test_doses_that_are_due_and_the_medicine_book(api):
+    course = treat(animal("16"), 2, doses=2, interval_days=2)
+    assert api.get("/api/v1/events/", {"due_by": ago(0)}).json()["count"] == 1
+    api.post(
+        "/api/v1/events/", {"animal": course.animal_id, "kind": "dose", "course": course.pk, "date": ago(0)}
+    )
+    assert api.get("/api/v1/events/", {"due_by": ago(0)}).json()["count"] == 0
+    book = api.get("/api/v1/reports/medicines/").json()["results"]
+    assert [row["cells"]["Medicine"] for row in book] == ["Oxytet", "Oxytet (repeat dose)"]
+
+
+def test_a_photo_is_set_read_and_removed(api):
+    address, png = f"/api/v1/animals/{animal('16').pk}/photo/", BytesIO()
+    Image.new("RGB", (8, 8)).save(png, "PNG")
+    for content, status in ((b"text", 400), (png.getvalue(), 204)):
+        assert (
+            api.post(address, {"file": SimpleUploadedFile("a", content)}, format="multipart").status_code
+            == status
+        )
+    assert api.get(address, headers={"Accept": "image/jpeg"}).content.startswith(b"\xff\xd8")
+    api.delete(address)
+    assert api.get(address).status_code == 404
+
+
+def test_an_import_asks_previews_and_saves_what_was_previewed(api):
+    def send(**options):
+        file = SimpleUploadedFile("herd.csv", b"Ear,Born\n00016,01/02/2024\n")
+        return api.post(
+            "/api/v1/imports/", {"file": file, "columns": ["Ear=visual"], **options}, format="multipart"
+        )
+
+    assert "date_order" in send().json()
+    preview = send(date_order="dmy", preview=True).json()
+    assert preview["summary"].startswith("1 animal created") and not Animal.objects.exists()
+    assert "fingerprint" in send(date_order="dmy", fingerprint="other").json()
+    assert send(date_order="dmy", fingerprint=preview["fingerprint"]).json()["saved"]
+    assert "2024-02-01" in api.get("/api/v1/exports/animals/").text
