@@ -14,6 +14,21 @@ SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 BROWSER_FLAGS = ["--disable-gpu", "--no-proxy-server", "--host-resolver-rules=MAP barn.test 127.0.0.1"]
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--database-only", action="store_true", help="only tests that use Django's test database"
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--database-only"):
+        items[:] = [
+            item
+            for item in items
+            if item.get_closest_marker("django_db") or {"db", "transactional_db"} & set(item.fixturenames)
+        ]
+
+
 def unavailable(reason):
     if os.environ.get("CI"):
         pytest.fail(reason)

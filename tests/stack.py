@@ -10,6 +10,7 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
+import psycopg
 import yaml
 
 from tests.services import Postgres, Redis, kill_family
@@ -25,6 +26,14 @@ def configured(folder):
     text = (DOCKER / "compose.yaml").read_text()
     text = re.sub(r"\$\{(\w+):(?:-([^}]*)|\?[^}]*)\}", lambda match: given.get(match[1], match[2]), text)
     return given, yaml.safe_load(text)["services"]
+
+
+def distinct_copy(file, folder, mark):
+    """Decoders ignore what follows the end, but the upload is no longer a duplicate."""
+    copy = folder / f"{file.stem}-{mark}{file.suffix}"
+    box = f"free{mark}".encode()
+    copy.write_bytes(file.read_bytes() + (len(box) + 4).to_bytes(4) + box)
+    return copy
 
 
 class Container:
@@ -94,6 +103,13 @@ class Stack:
         else:
             check.append(str(self.port))
         return not subprocess.run(check, env=self.variables(service), capture_output=True).returncode
+
+    def connect(self):
+        return psycopg.connect(self.variables()["DATABASE_URL"], autocommit=True)
+
+    def query(self, sql):
+        with self.connect() as database:
+            return database.execute(sql).fetchone()[0]
 
     def run(self, *arguments):
         command = ["bellwether", *map(str, arguments)]

@@ -7,9 +7,11 @@ from contextlib import suppress
 
 from django.conf import settings
 from django.core.management import call_command
+from django.db import DatabaseError
 from django.utils import timezone
 
 from farm import home
+from farm.alerts import equipment
 from farm.operations import bucket, offloading
 from farm.operations.backups import archive, automatic
 from workers.app import every
@@ -22,11 +24,13 @@ HOUR = 3600
 @every(HOUR / 4)
 def back_up() -> None:
     try:
-        automatic.nightly(timezone.now())
+        if automatic.nightly(timezone.now()):
+            equipment.backup_failed(None)
     except BlockingIOError:  # the one before is still at it
         return
-    except (archive.BackupError, OSError) as error:
+    except (archive.BackupError, OSError, DatabaseError) as error:
         logger.error("The nightly backup failed: %s", error)
+        equipment.backup_failed(str(error))
 
 
 def _offload(again: bool) -> None:

@@ -15,13 +15,14 @@ from workers import recorder, video_worker
 from workers.app import app
 from workers.supervisor import Child
 
-LIGHT_THREADS = 8
+LIGHT_THREADS = 16
 POOLED_CONNECTIONS = 20
 
 
 def web(listener: socket.socket) -> None:
     import uvicorn
 
+    from farm.alerts import watchdog
     from farm.asgi import application
 
     database = settings.DATABASES["default"]
@@ -32,6 +33,7 @@ def web(listener: socket.socket) -> None:
 
     # Loads every view now, so that the first visitor does not wait for it.
     reverse("healthz")
+    watchdog.start()
     config = uvicorn.Config(
         application,
         lifespan="off",

@@ -8,6 +8,7 @@ from typing import Any
 
 from celery import Task, signals
 from django.db import connections
+from django.db.models import QuerySet
 
 from farm.footage import jobs
 from farm.footage.models import Job
@@ -15,14 +16,18 @@ from farm.operations import timing
 from workers import tasks
 
 RESTS_AFTER_SECONDS = 90
-# A kill from outside says nothing about the clip, which `jobs.MOST_ATTEMPTS` bounds all the same.
-NO_FAULT_OF_THE_CLIP = (0, -signal.SIGKILL, -signal.SIGTERM)
+# A kill from outside says nothing about the clip. `jobs.MOST_ATTEMPTS` bounds those all the same.
+CRASHES = {signal.SIGSEGV, signal.SIGBUS, signal.SIGABRT, signal.SIGILL, signal.SIGFPE, signal.SIGALRM}
+
+
+def _held() -> QuerySet[Job]:
+    return Job.objects.filter(server_run=tasks.SERVER_RUN, heartbeat_at__isnull=False).defer("state")
 
 
 def recover(status: int) -> None:
     """Requeue what the last video process of this server held when it ended with this status."""
-    crash = None if status in NO_FAULT_OF_THE_CLIP else "The worker crashed or hung on this file."
-    for job in Job.objects.filter(server_run=tasks.SERVER_RUN, heartbeat_at__isnull=False).defer("state"):
+    crash = "The worker crashed or hung on this file." if -status in CRASHES else None
+    for job in _held():
         jobs.release(job, crash)
     connections.close_all()
 
@@ -48,6 +53,6 @@ class Minder:
             in_models = runtime.take_seconds() if runtime else {}
             rest = now - self._started_at - sum(in_models.values())
             timing.add({**in_models, timing.OTHER: rest})
-        elif runtime and now - self._worked_at > RESTS_AFTER_SECONDS:
+        elif runtime and now - self._worked_at > RESTS_AFTER_SECONDS and not _held().exists():
             # Only ending the process gives their memory back.
             os._exit(0)

@@ -17,6 +17,7 @@ from farm.operations import bucket
 from farm.teaching.models import Frame, Version
 
 MISSING, DAMAGED, UNKNOWN = "missing", "damaged", "unknown"
+IN_A_CLIPS_FOLDER = ("original", "substream", "playable.", "thumbnail.", "boxes-", "depth-")
 QUICK_BYTES = 2 * 10**9
 
 
@@ -55,8 +56,11 @@ class Inventory:
         except FileNotFoundError:
             self.faults[MISSING].append(clip.original)
         else:
-            if self._has_checksums and digest.hexdigest() != clip.sha256:
+            # A camera's clip that repeats another has its key in place of a checksum.
+            if self._has_checksums and clip.sha256 != clip.key.hex and digest.hexdigest() != clip.sha256:
                 self.faults[DAMAGED].append(clip.original)
+        strays = (path for path in clip.folder.glob("*") if not path.name.startswith(IN_A_CLIPS_FOLDER))
+        self.faults[UNKNOWN] += strays
         for span in clip.spans.all():
             try:
                 gzip.decompress(span.boxes_file.read_bytes())

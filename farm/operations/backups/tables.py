@@ -101,6 +101,9 @@ def rebuild(migrations: list[Migration]) -> None:
     executor = MigrationExecutor(connection)
     nodes = executor.loader.graph.node_map
     executor.migrate([key for key in migrations if not any(c.key in migrations for c in nodes[key].children)])
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SET CONSTRAINTS ALL DEFERRED")  # migrations make some immediate
 
 
 def _reader(field: Field[Any, Any]) -> Callable[[Any], Any]:
