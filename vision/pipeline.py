@@ -11,6 +11,7 @@ from vision.behaviour.describer import Describer
 from vision.behaviour.fusion import DEFAULT_MIX, Fusion
 from vision.behaviour.hiding import discount_hidden
 from vision.depth.sources import Shot
+from vision.detection.boxes import Detections
 from vision.detection.detector import AnimalDetector
 from vision.results import SpanResult
 from vision.tags.reader import TagReader
@@ -18,10 +19,13 @@ from vision.tags.voting import AGREEING_IN_VIDEO
 from vision.tracking.flow import sketch, unchanged
 from vision.tracking.journal import Journal
 from vision.tracking.scene import Scene, Searched
+from vision.tracking.sight import Sight
 from vision.tracking.subject import Subject
 from vision.tracking.tracker import WEAK_SHARE
+from vision.tracking.watch import Watch
 from vision.video.prefetch import prefetched
 from vision.video.sampling import Sample, open_span
+from vision.video.stretch import Stretch
 
 Progress = Callable[[float], object]  # gets the seconds of the clip reached
 _DETECT_AT_LEAST_EVERY = 0.9  # seconds, however still the picture
@@ -45,7 +49,7 @@ class Pipeline:
     ) -> None:
         """With `min_score`, exactly the detections at or above it are reported, flickers included."""
         self._detector = AnimalDetector(detector, depth=depth)
-        self._describer = Describer(classifier, pose, visual)
+        self._describer = Describer(classifier=classifier, pose=pose, visual=visual)
         self._fusion = Fusion(streams, kinematic)
         self._tags = TagReader(tags)
         self._min_score = min_score
@@ -63,32 +67,62 @@ class Pipeline:
             yield (span := self.analyze_span(path, span.state, on_progress))
 
     def analyze_span(
-        self, path: Path, state: dict[str, Any] | None, on_progress: Progress | None = None
+        self,
+        path: Path,
+        state: dict[str, Any] | None,
+        on_progress: Progress | None = None,
+        span_ms: int | None = None,
     ) -> SpanResult:
-        span = open_span(path, state["cursor"] if state else None)
+        span = open_span(path, state["cursor"] if state else None, span_ms)
         scene = Scene.from_json(state["scene"]) if state else Scene()
-        journal = Journal(self._describer.model.card["thresholds"], self._fusion)
+        journal = self._journal()
         with closing(prefetched(self._search(path, span, span.stills), 2)) as searched:
             for frame in searched:
                 self._analyze_frame(frame, scene, journal, span.stills)
                 if on_progress:
                     on_progress(frame.t)
         frames, tracks = journal.close(span.end, 1 if span.stills else AGREEING_IN_VIDEO)
-        versions = {model.name: model.version for model in self.models}
         state = span.cursor and {"cursor": span.cursor, "scene": scene.to_json()}
         return SpanResult(
-            span.start, span.end, frames, tracks, versions, state, span.cut_off, span.times_estimated
+            span.start, span.end, frames, tracks, self._versions(), state, span.cut_off, span.times_estimated
         )
+
+    def follow_camera(self, stretch: Stretch, watch: Watch) -> SpanResult:
+        """The same stages for a fixed camera, whose `watch` goes on from clip to clip."""
+        journal = self._journal()
+        searched = self._search(stretch.path, watch.samples(stretch), alone=False, sight=watch.sight)
+        with closing(prefetched(searched, 2)) as frames:
+            for frame in frames:
+                if frame.blind:
+                    watch.scene.lose_sight()
+                    journal.record(frame.t, [], [])
+                else:
+                    self._analyze_frame(watch.masked(frame), watch.scene, journal, alone=False)
+        end = watch.time(stretch.end)
+        return watch.report(stretch, *journal.close(end, AGREEING_IN_VIDEO), self._versions())
+
+    def _journal(self) -> Journal:
+        return Journal(self._describer.model.card["thresholds"], self._fusion)
+
+    def _versions(self) -> dict[str, str]:
+        return {model.name: model.version for model in self.models}
 
     def _weakest(self, alone: bool) -> float:
         """A frame is `alone` when no neighbours can confirm it or make up for it, as in a photo."""
         return self._detector.min_score * (1 if alone else WEAK_SHARE)
 
-    def _search(self, path: Path, samples: Iterable[Sample], alone: bool) -> Generator[Searched]:
+    def _search(
+        self, path: Path, samples: Iterable[Sample], alone: bool, sight: Sight | None = None
+    ) -> Generator[Searched]:
         least = self._weakest(alone) if self._min_score is None else self._min_score
         last: Searched | None = None
         for sample in samples:
             small = sketch(sample.image)
+            animals = last is not None and bool((last.found.scores >= self._detector.min_score).any())
+            if sight and sight.is_blind(sample.t, small, animals):
+                nothing = Detections(np.zeros((0, 4), np.float32), np.zeros(0, np.float32))
+                yield Searched(sample.t, sample.image, small, nothing, blind=True)
+                continue
             if not (last and sample.t - last.t < _DETECT_AT_LEAST_EVERY and unchanged(last.sketch, small)):
                 found = self._detector.detect(sample.image, least, shot=Shot(path, sample.t))
                 last = Searched(sample.t, sample.image, small, found)

@@ -72,7 +72,7 @@ class TrackResult:
     id: int
     species: str | None
     number: str | None
-    start: float
+    start: float  # negative if it was followed from the camera's clip before
     end: float
     bouts: list[Bout]
 
@@ -89,6 +89,8 @@ class SpanResult:
     state: dict[str, Any] | None  # JSON that the next span starts from; None after the last span
     cut_off: bool = False  # the file is damaged or incomplete, and nothing after `end` could be read
     times_estimated: bool = False  # the file has no usable timestamps, or its clock jumped
+    # Start, end and why, for what a camera could not see. A freeze is noticed late, so it starts earlier.
+    blind: list[tuple[float, float, str]] = field(default_factory=list)
 
 
 def head_count(animals_in_frames: Iterable[int]) -> int:

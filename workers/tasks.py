@@ -1,15 +1,20 @@
 """Thin Celery tasks: each takes a job from the database, calls `vision`, and hands the result to `farm`."""
 
 import logging
+import threading
 import uuid
 from collections.abc import Callable
-from functools import cache
-from typing import TYPE_CHECKING
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
+from django.db import InterfaceError, OperationalError, connection
 
 from farm.footage import analysis, depth, durable, jobs
+from farm.footage.cameras import turns
 from farm.footage.models import Clip, Job
+from farm.operations import bucket
+from farm.teaching.serving import model_files
 from workers.app import app
 
 if TYPE_CHECKING:
@@ -17,50 +22,70 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-# Made in the pool's parent and inherited by every child that it starts, so it outlives a crash, not a stop.
+# Made in the supervisor, so it outlives a crash of the worker, not a stop.
 SERVER_RUN = uuid.uuid4().hex
-THUMBNAIL_SIZE = (480, 480)
+
+Work = Callable[[Job, jobs.Progress], None]
+_one_copy_at_a_time = threading.Lock()
 
 
-@cache
 def pipeline() -> Pipeline:
+    return _loaded(**model_files())
+
+
+@lru_cache(maxsize=1)
+def _loaded(**files: Any) -> Pipeline:
     from vision.pipeline import Pipeline
 
-    return Pipeline(**settings.MODEL_FILES)
+    return Pipeline(**files)
 
 
 @app.task(time_limit=30 * 60)
 def analyse_span(job_id: int) -> None:
-    _attempt(job_id, _analyse)
+    _attempt(jobs.claim(job_id, SERVER_RUN), _analyse)
+
+
+@app.task(time_limit=10 * 60)
+def analyse_live(job_id: int) -> None:
+    _attempt(jobs.claim(job_id, SERVER_RUN), _analyse)
 
 
 @app.task(time_limit=24 * 3600)
 def make_copy(job_id: int) -> None:
-    _attempt(job_id, _copy)
+    job = jobs.claim(job_id, SERVER_RUN)
+    if job and turns.any_live():  # a copy can take hours, which cameras cannot wait for
+        threading.Thread(target=_copy_aside, args=[job], daemon=True).start()
+    else:
+        _attempt(job, _copy)
 
 
 @app.task(time_limit=10 * 60)
 def draw_depth(job_id: int) -> None:
-    _attempt(job_id, _draw_depth)
+    _attempt(jobs.claim(job_id, SERVER_RUN), _draw_depth)
 
 
 @app.task
 def sweep() -> None:
-    jobs.sweep(SERVER_RUN)
+    jobs.sweep()
 
 
-def _attempt(job_id: int, work: Callable[[Job, jobs.Progress], None]) -> None:
+def _attempt(job: Job | None, work: Work) -> None:
     from vision.runtime import ModelError
     from vision.video import MediaError
 
-    job = jobs.claim(job_id, SERVER_RUN)
     if job is None:
         return
     try:
         with jobs.heartbeat(job) as progress:
             work(job, progress)
     except (MediaError, ModelError) as error:
-        jobs.give_up(job, str(error))
+        # The recorder may have been closing the file, and a substream's file can be done without.
+        if job.kind == Job.Kind.LIVE and isinstance(error, MediaError):
+            jobs.release(job, crash=str(error))
+        else:
+            jobs.give_up(job, str(error))
+    except (OperationalError, InterfaceError) as error:
+        logger.warning("%s waits for the database, and the sweep will requeue it: %s", job, error)
     except Exception as error:
         logger.exception("%s failed", job)
         cause = error.strerror if isinstance(error, OSError) else type(error).__name__
@@ -68,20 +93,22 @@ def _attempt(job_id: int, work: Callable[[Job, jobs.Progress], None]) -> None:
 
 
 def _analyse(job: Job, progress: jobs.Progress) -> None:
-    result = pipeline().analyze_span(job.clip.original, job.state, progress)
+    if job.clip.from_camera:
+        from workers import watching
+
+        watching.take_turn(job, pipeline())
+        return
+    span_ms = round(turns.UPLOAD_TURN * 1000) if turns.any_live() else None
+    result = pipeline().analyze_span(bucket.fetch(job.clip.original), job.state, progress, span_ms)
     if job.state is None:
         _write_thumbnail(job.clip)
     analysis.record_span(job, result)
 
 
 def _write_thumbnail(clip: Clip) -> None:
-    from PIL import Image
+    from vision.video import still, write_small
 
-    from vision.video import still
-
-    picture = Image.fromarray(still(clip.original, 0))
-    picture.thumbnail(THUMBNAIL_SIZE)
-    picture.save(clip.thumbnail, quality=80)
+    write_small(still(clip.original, 0), clip.thumbnail)
 
 
 def _copy(job: Job, progress: jobs.Progress) -> None:
@@ -89,9 +116,17 @@ def _copy(job: Job, progress: jobs.Progress) -> None:
 
     for leftover in job.clip.folder.glob(".*.partial"):
         leftover.unlink()
-    write_playable(job.clip.original, job.clip.playable)
+    with _one_copy_at_a_time:
+        write_playable(bucket.fetch(job.clip.original), job.clip.playable)
     durable.flush(job.clip.playable, job.clip.folder)
     jobs.finish(job)
+
+
+def _copy_aside(job: Job) -> None:
+    try:
+        _attempt(job, _copy)
+    finally:
+        connection.close()
 
 
 def _draw_depth(job: Job, progress: jobs.Progress) -> None:
@@ -104,7 +139,7 @@ def _draw_depth(job: Job, progress: jobs.Progress) -> None:
 
     assert job.state is not None
     detector = AnimalDetector(depth.detector(), depth=settings.MODEL_FILES.get("depth"))
-    drawings = draw_depth_and_gate(still(job.clip.original, job.state["t"]), detector)
+    drawings = draw_depth_and_gate(still(bucket.fetch(job.clip.original), job.state["t"]), detector)
     partial = job.clip.folder / "depth.partial"
     Image.fromarray(np.hstack(drawings)).save(partial, "JPEG", quality=85)
     partial.replace(depth.picture(job.clip, job.state["t"]))

@@ -16,8 +16,8 @@ def _row(seen: AnimalSeen | TagSeen) -> list[Any]:
     return [seen.track, *(round(edge) for edge in seen.box), round(float(seen.score), 2)]
 
 
-def write(path: Path, frames: list[FrameResult]) -> None:
-    rows = [
+def rows_of(frames: list[FrameResult]) -> list[Any]:
+    return [
         [
             round(frame.t, 3),
             [_row(a) for a in frame.animals],
@@ -25,8 +25,15 @@ def write(path: Path, frames: list[FrameResult]) -> None:
         ]
         for frame in frames
     ]
-    path.write_bytes(gzip.compress(json.dumps(rows, separators=(",", ":")).encode(), compresslevel=6))
-    durable.flush(path, path.parent)
+
+
+def replace(path: Path, rows: list[Any]) -> None:
+    """Whole or not at all, since a camera's span is read while it grows."""
+    partial = path.with_suffix(".partial")
+    partial.write_bytes(gzip.compress(json.dumps(rows, separators=(",", ":")).encode(), compresslevel=6))
+    durable.flush(partial)
+    partial.replace(path)
+    durable.flush(path.parent)
 
 
 def read(path: Path) -> list[Any]:

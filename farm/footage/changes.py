@@ -11,6 +11,7 @@ from farm.accounts.models import User
 from farm.accounts.roles import Ability, allows, require
 from farm.alerts import rules
 from farm.footage import jobs, recording_time
+from farm.footage.cameras.models import HeadCount
 from farm.footage.models import Clip, Job
 from farm.herd.models import Pen
 from farm.observations import storing
@@ -18,6 +19,7 @@ from farm.observations.eid import placing
 from farm.observations.history import rollups
 from farm.observations.identity import linking
 from farm.observations.models import Reader
+from farm.operations import bucket
 
 
 @transaction.atomic
@@ -36,6 +38,9 @@ def correct(
         recording_time.check(recorded_at)
         storing.shift_times(clip, recorded_at.astimezone(UTC) - clip.recorded_at)
         clip.recorded_at, clip.recorded_at_source = recorded_at, Clip.TimeSource.PERSON
+    if pen != clip.pen:
+        counts = HeadCount.objects.filter(span__clip=clip, pen=clip.pen_id)
+        counts.update(pen=pen) if pen else counts.delete()
     clip.pen = pen
     clip.save(update_fields=["pen", "recorded_at", "recorded_at_source"])
     rollups.follow(clip.pk)
@@ -51,6 +56,9 @@ def retry(user: User, clip: Clip) -> None:
     require(user, Ability.UPLOAD)
     if not clip.jobs.exclude(error="").exists():
         raise ValidationError("Nothing has failed on this clip, so there is nothing to try again.")
+    if clip.jobs.filter(kind=Job.Kind.LIVE).exclude(error="").exists():
+        reanalyse(user, clip)  # its camera has moved on
+        return
     Clip.objects.filter(pk=clip.pk, status=Clip.Status.FAILED).update(status=Clip.Status.QUEUED, error="")
     clip.refresh_from_db()
     jobs.revive(clip)
@@ -62,10 +70,14 @@ def reanalyse(user: User, clip: Clip) -> None:
     """Start again with today's models. What people decided and corrected is applied to the new results."""
     require(user, Ability.REVIEW)
     clip.refresh_from_db(from_queryset=Clip.objects.select_for_update())
-    if not clip.original.exists():
+    _refuse_while_recording(clip)
+    if clip.expired_at:
+        raise ValidationError("This clip's video has expired, so it cannot be analysed again.")
+    if not bucket.exists(clip.original):
         raise ValidationError("This clip's file is not in the data folder, so it cannot be analysed again.")
     subjects = rules.subjects_in(clip)
-    clip.jobs.filter(kind=Job.Kind.SPAN).delete()
+    clip.jobs.filter(kind__in=[Job.Kind.SPAN, Job.Kind.LIVE]).delete()
+    clip.awaits_turn, clip.skipped = False, 0
     clip.spans.all().delete()
     clip.status, clip.error, clip.cut_off, clip.analysed_to, clip.reached = (
         Clip.Status.QUEUED,
@@ -81,6 +93,11 @@ def reanalyse(user: User, clip: Clip) -> None:
     jobs.enqueue(clip, Job.Kind.SPAN)
 
 
+def _refuse_while_recording(clip: Clip) -> None:
+    if clip.recording:
+        raise ValidationError("This clip is still being recorded. Try again in a minute.")
+
+
 def may_delete(user: User, clip: Clip) -> bool:
     return allows(user, Ability.UPLOAD if clip.uploaded_by_id == user.pk else Ability.MANAGE)
 
@@ -90,6 +107,12 @@ def delete(user: User, clip: Clip) -> None:
     """Remove the clip with its results and files. Staff may delete their own uploads."""
     if not may_delete(user, clip):
         require(user, Ability.MANAGE)
+    _refuse_while_recording(clip)
+    remove(clip)
+
+
+@transaction.atomic
+def remove(clip: Clip) -> None:
     subjects, folder = rules.subjects_in(clip), clip.folder
     rules.forget_clip(clip)
     clip_id = clip.pk
@@ -101,5 +124,6 @@ def delete(user: User, clip: Clip) -> None:
 
 def ask_for_copy(clip: Clip) -> None:
     """Have the worker make a copy that browsers can play, unless there is one."""
-    if not clip.playable.exists() and not clip.browser_playable and clip.original.exists():
+    wanted = not (clip.browser_playable or clip.recording or bucket.exists(clip.playable))
+    if wanted and bucket.exists(clip.original):
         jobs.enqueue(clip, Job.Kind.COPY, urgent=clip.is_photo)

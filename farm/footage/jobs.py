@@ -1,6 +1,7 @@
 """The queue of work on clips. The database is the truth; a Celery message only says "look at this job".
 
 Jobs run oldest first, and a clip's next span is a new job, so clips take turns. Urgent jobs go first.
+After any other job, every camera that waits gets its turn, however many uploads are in line.
 """
 
 import logging
@@ -10,7 +11,7 @@ from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db import DatabaseError, connection, transaction
+from django.db import Error, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
@@ -28,9 +29,11 @@ MOST_ATTEMPTS = 20
 
 _TASKS: dict[str, str] = {
     Job.Kind.SPAN: "workers.tasks.analyse_span",
+    Job.Kind.LIVE: "workers.tasks.analyse_live",
     Job.Kind.COPY: "workers.tasks.make_copy",
     Job.Kind.DEPTH: "workers.tasks.draw_depth",
 }
+_ANALYSES = (Job.Kind.SPAN, Job.Kind.LIVE)
 
 
 def enqueue(clip: Clip, kind: Job.Kind, state: dict[str, Any] | None = None, urgent: bool = False) -> None:
@@ -66,7 +69,7 @@ def claim(job_id: int, server_run: str) -> Job | None:
         .update(heartbeat_at=timezone.now(), server_run=server_run, attempts=F("attempts") + 1)
     ):
         job = Job.objects.select_related("clip").get(pk=job_id)
-        if job.kind == Job.Kind.SPAN:
+        if job.kind in _ANALYSES:
             Clip.objects.filter(pk=job.clip_id).update(status=Clip.Status.RUNNING)
     _dispatch()
     return job
@@ -97,8 +100,9 @@ def heartbeat(job: Job) -> Iterator[Progress]:
                 if _held(job).update(heartbeat_at=timezone.now()) and progress.seconds is not None:
                     behind = Clip.objects.filter(pk=job.clip_id, reached__lt=progress.seconds)
                     behind.update(reached=progress.seconds)
-            except DatabaseError as error:
+            except Error as error:
                 logger.warning("A heartbeat was not saved: %s", error)
+                connection.close()
         connection.close()
 
     thread = threading.Thread(target=beat, daemon=True)
@@ -114,6 +118,8 @@ def heartbeat(job: Job) -> Iterator[Progress]:
 def finish(job: Job) -> bool:
     """True for the one caller that may store the job's result, in the same transaction."""
     deleted, _ = Job.objects.filter(pk=job.pk).delete()
+    if job.kind != Job.Kind.LIVE:
+        _waiting().filter(kind=Job.Kind.LIVE).update(urgent=True)
     _dispatch()
     return bool(deleted)
 
@@ -121,8 +127,8 @@ def finish(job: Job) -> bool:
 @transaction.atomic
 def give_up(job: Job, reason: str) -> None:
     """The row stays, with its state, so that a retry goes on from where this stopped."""
-    if _held(job).update(heartbeat_at=None, error=reason) and job.kind == Job.Kind.SPAN:
-        Clip.objects.filter(pk=job.clip_id).update(status=Clip.Status.FAILED, error=reason)
+    if _held(job).update(heartbeat_at=None, error=reason) and job.kind in _ANALYSES:
+        Clip.objects.filter(pk=job.clip_id).update(status=Clip.Status.FAILED, error=reason, awaits_turn=False)
         rules.review_clip(Clip.objects.get(pk=job.clip_id))
 
 
@@ -146,10 +152,9 @@ def revive(clip: Clip) -> None:
     _dispatch()
 
 
-def sweep(server_run: str) -> None:
-    """Requeue lost work. A worker that died while the rest of its server ran on has crashed."""
+def sweep() -> None:
+    """Requeue the work of workers that have gone silent, which is no fault of its clip."""
     for job in Job.objects.exclude(heartbeat_at=None).defer("state"):
         if job.heartbeat_at and _is_stale(job.heartbeat_at):
-            crashed = job.server_run == server_run
-            release(job, "The worker crashed or hung on this file." if crashed else None)
+            release(job, None)
     _dispatch(repeat=True)

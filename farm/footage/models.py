@@ -1,13 +1,17 @@
 """A clip is one stored video or photo. Jobs are the work left to do on it; spans are the work done."""
 
 import uuid
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+
+from vision.results import head_count
 
 
 class Clip(models.Model):
@@ -66,6 +70,7 @@ class Clip(models.Model):
             models.Index(fields=["pen", "-recorded_at"]),
             models.Index(fields=["camera", "recorded_at"]),
             models.Index(fields=["camera"], condition=models.Q(awaits_turn=True), name="clip_backlog"),
+            models.Index(fields=["expired_at"], condition=~models.Q(expired_at=None), name="clip_expired"),
             models.Index(fields=["id"], condition=models.Q(from_camera=False), name="clip_uploaded"),
             models.Index(
                 fields=["recorded_at", "size"],
@@ -147,6 +152,23 @@ class Span(models.Model):
     @property
     def boxes_file(self) -> Path:
         return self.clip.folder / f"boxes-{self.index:05}.json.gz"
+
+    def add_blind(self, stretches: Iterable[Sequence[Any]]) -> None:
+        joined: list[list[Any]] = []
+        inside = [[max(start, self.start), min(end, self.end), why] for start, end, why in stretches]
+        for start, end, why in sorted([*self.blind, *inside]):
+            if joined and start <= joined[-1][1] and why == joined[-1][2]:
+                joined[-1][1] = max(end, joined[-1][1])
+            elif start < end:
+                joined.append([start, end, why])
+        self.blind = joined
+
+    def while_seeing(self, frames: list[Any]) -> list[Any]:
+        """Those rows of its boxes file in which the camera was not blind."""
+        return [frame for frame in frames if not any(start <= frame[0] < end for start, end, _ in self.blind)]
+
+    def count_heads(self, frames: list[Any]) -> None:
+        self.head_count = head_count(len(animals) for _, animals, _ in self.while_seeing(frames))
 
 
 class Job(models.Model):

@@ -3,9 +3,12 @@
 import asyncio
 import re
 from collections.abc import AsyncIterator
+from contextlib import closing
 from pathlib import Path
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+
+from farm.operations import bucket
 
 PIECE = 512 * 1024
 _RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})", re.ASCII)
@@ -26,16 +29,16 @@ def asked_range(header: str, size: int) -> range | None:
 
 async def _pieces(path: Path, part: range) -> AsyncIterator[bytes]:
     """Asynchronous, because under ASGI Django reads any other iterator into memory before sending it."""
-    with path.open("rb") as file:
-        file.seek(part.start)
+    if not part:
+        return
+    with closing(await asyncio.to_thread(bucket.open_at, path, part.start)) as file:
         for offset in part[::PIECE]:
             yield await asyncio.to_thread(file.read, min(PIECE, part.stop - offset))
 
 
 def file_response(request: HttpRequest, path: Path, content_type: str) -> HttpResponseBase:
-    if not path.is_file():
+    if (size := bucket.size(path)) is None:
         raise Http404("That file is not on this server.")
-    size = path.stat().st_size
     asked = asked_range(request.headers.get("Range", ""), size)
     if asked is not None and not asked:
         return HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})

@@ -22,6 +22,12 @@ def length(seconds: float) -> str:
 
 
 def status_text(clip: Clip) -> str:
+    if clip.expired_at:
+        return "Video expired"
+    if clip.recording and clip.status != Clip.Status.FAILED:
+        return "Recording"
+    if clip.skipped:
+        return f"Analysed up to {clock(clip.analysed_to)}" if clip.analysed_to else "Not analysed"
     if clip.status == Clip.Status.RUNNING:
         if clip.progress is not None:
             return f"Analysing, {clip.progress:.0%}"

@@ -2,8 +2,6 @@
 
 from collections import Counter, defaultdict
 
-from django.db.models import Q
-
 from farm.footage.models import Span
 from farm.herd.numbers import MAX_LENGTH
 from farm.observations.models import TagPicture, TagReading, Track
@@ -18,9 +16,14 @@ Views = list[tuple[float, TagSeen]]
 def store(span: Span, result: SpanResult, tracks: dict[int, Track]) -> None:
     clip = span.clip
     views = _views(result, tracks, clip.is_photo)
-    by_key = {track.pk: track for track in tracks.values()}
-    stored = clip.readings.filter(Q(track__in=by_key) | Q(track=None))
-    readings = {(by_key.get(reading.track_id or 0), reading.number): reading for reading in stored}
+    # A reading stays with the clip in which its trail first showed the number, and gathers the later views.
+    by_key = {track.trail or track.pk: track for track in tracks.values()}
+    worn = Track.along_trails(tracks.values())
+    stored = [
+        *TagReading.objects.filter(track__in=worn).select_related("track"),
+        *clip.readings.filter(track=None),
+    ]
+    readings = {(r.track and by_key[r.track.trail or r.track.pk], r.number): r for r in stored}
     # A track's verdict always gets a reading, even if no single frame was reported with it.
     verdicts = [(track, track.number) for track in tracks.values() if track.number]
     for track, number in [*views, *verdicts]:
@@ -49,7 +52,12 @@ def store(span: Span, result: SpanResult, tracks: dict[int, Track]) -> None:
             reading.lines = max([reading.lines, *(list(tag.lines) for _, tag in seen)], key=len)
             reading.frames, reading.stands = reading.frames + len(seen), stands
             reading.save()
-            _keep_best_pictures(reading, seen)
+            lead = (
+                0
+                if reading.clip_id == clip.pk
+                else (clip.recorded_at - reading.clip.recorded_at).total_seconds()
+            )
+            _keep_best_pictures(reading, [(t + lead, tag) for t, tag in seen])
 
 
 def _views(

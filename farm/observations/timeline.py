@@ -65,6 +65,12 @@ class Timeline:
         spans = self.clip.spans.filter(end__gte=self.start, start__lte=self.end)
         return [self.bar("analysed", span.start, span.end) for span in spans]
 
+    def blind(self) -> list[list[Any]]:
+        """The first few stretches in which its camera could not see."""
+        spans = self.clip.spans.filter(end__gte=self.start, start__lte=self.end).order_by("index")
+        found = spans.values_list("blind", flat=True) if self.clip.from_camera else ()
+        return [stretch for stretches in found for stretch in stretches][:3]
+
     def rows(self) -> list[Row]:
         """Recognised animals first."""
         rows = []

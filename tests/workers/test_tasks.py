@@ -22,10 +22,10 @@ def work_through_the_queue():
 def test_a_video_is_analysed_span_by_span_with_models_loaded_once(staff, tmp_path):
     slow = write_video(tmp_path / "pen.mp4", 16, times=[0.2 * n + 59 * (n > 7) for n in range(16)])
     clip, _ = intake.accept(staff, as_upload(slow))
-    tasks.pipeline.cache_clear()
+    tasks._loaded.cache_clear()
     work_through_the_queue()
     clip.refresh_from_db()
-    assert (clip.status, clip.spans.count(), tasks.pipeline.cache_info().misses) == ("done", 2, 1)
+    assert (clip.status, clip.spans.count(), tasks._loaded.cache_info().misses) == ("done", 2, 1)
     assert clip.duration == pytest.approx(62, abs=0.5) and Image.open(clip.thumbnail).format == "JPEG"
     assert clip.spans.first().model_versions == {
         model.name: model.version for model in tasks.pipeline().models

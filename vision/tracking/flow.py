@@ -1,5 +1,6 @@
 """How the camera and each animal moved between two frames, from corners followed across them."""
 
+import base64
 from dataclasses import dataclass
 
 import cv2
@@ -22,6 +23,16 @@ def sketch(image: np.ndarray) -> np.ndarray:
     scale = SKETCH_SIDE / max(height, width)
     grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
     return resize(grey, max(_CELL, round(width * scale)), max(_CELL, round(height * scale)))
+
+
+def as_text(sketch: np.ndarray | None) -> str | None:
+    return None if sketch is None else base64.b64encode(cv2.imencode(".png", sketch)[1].tobytes()).decode()
+
+
+def from_text(text: str | None) -> np.ndarray | None:
+    if text is None:
+        return None
+    return cv2.imdecode(np.frombuffer(base64.b64decode(text), np.uint8), cv2.IMREAD_GRAYSCALE)
 
 
 def unchanged(before: np.ndarray, after: np.ndarray) -> bool:

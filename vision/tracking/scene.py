@@ -1,16 +1,14 @@
 """Everything that one camera's pipeline remembers from frame to frame, and from span to span."""
 
-import base64
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-import cv2
 import numpy as np
 
 from vision.detection.boxes import Detections
 from vision.tags.lookout import Lookout, LooseTag
 from vision.tags.voting import Votes
-from vision.tracking.flow import Flow, measure_flow
+from vision.tracking.flow import Flow, as_text, from_text, measure_flow
 from vision.tracking.subject import Subject
 from vision.tracking.tracker import CONFIRMING_HITS, Track, Tracker
 
@@ -25,6 +23,7 @@ class Searched:
     image: np.ndarray
     sketch: np.ndarray
     found: Detections
+    blind: bool = False
 
 
 @dataclass
@@ -68,6 +67,10 @@ class Scene:
             sightings.append(Sighting(subject, track.score, velocity))
         return sightings
 
+    def lose_sight(self) -> None:
+        """Whatever stands in an animal's place once the camera sees again may be another."""
+        self.tracker.tracks, self.last_sketch = [], None
+
     def succeed(self, subject: Subject, start: float) -> Subject:
         """Ends a subject, and gives its track from `start` on to a new one."""
         key = next(key for key, each in self.subjects.items() if each is subject)
@@ -81,13 +84,12 @@ class Scene:
 
     def to_json(self) -> dict[str, Any]:
         """Leaves out the tracks that have ended."""
-        assert self.last_sketch is not None
         return {
             "tracker": asdict(self.tracker),
             "subjects": [[track.key, asdict(self.subjects[track.key])] for track in self.tracker.tracks],
             "lookout": asdict(self.lookout),
             "last_id": self.last_id,
-            "sketch": base64.b64encode(cv2.imencode(".png", self.last_sketch)[1].tobytes()).decode(),
+            "sketch": as_text(self.last_sketch),
         }
 
     @classmethod
@@ -99,5 +101,5 @@ class Scene:
             {key: Subject.from_json(subject) for key, subject in saved["subjects"]},
             Lookout(**{**saved["lookout"], "loose": loose}),
             saved["last_id"],
-            cv2.imdecode(np.frombuffer(base64.b64decode(saved["sketch"]), np.uint8), cv2.IMREAD_GRAYSCALE),
+            from_text(saved["sketch"]),
         )

@@ -54,6 +54,13 @@ def write_playable(src: Path, dst: Path, paint: Painter | None = None) -> None:
             Image.fromarray(photo.image).save(partial, "JPEG", quality=90)
 
 
+def write_small(image: np.ndarray, dst: Path, side: int = 480) -> None:
+    picture = Image.fromarray(image)
+    picture.thumbnail((side, side))
+    with _appearing_whole(dst) as partial:
+        picture.save(partial, "JPEG", quality=80)
+
+
 @contextmanager
 def _appearing_whole(path: Path) -> Iterator[Path]:
     partial = path.with_name(f".{secrets.token_hex(8)}.partial")

@@ -53,7 +53,8 @@ class VideoSpan:
     `cursor` is JSON from which the next span starts, and None after the last one.
     """
 
-    def __init__(self, path: Path, cursor: dict[str, Any] | None = None) -> None:
+    def __init__(self, path: Path, cursor: dict[str, Any] | None = None, span_ms: int | None = None) -> None:
+        self._span_ms = span_ms or SPAN_MS
         self.layout = Layout(**cursor["layout"]) if cursor else survey(path)
         bookmark = Bookmark.from_json(cursor["bookmark"]) if cursor and cursor["bookmark"] else None
         self._reader = Reader(path, self.layout, bookmark)
@@ -81,7 +82,7 @@ class VideoSpan:
             for time, frame in frames:
                 if time < due:
                     continue
-                if time >= self._start + SPAN_MS:
+                if time >= self._start + self._span_ms:
                     self.end = shown_until(latest / 1000, time / 1000)
                     bookmark = self._reader.bookmark and asdict(self._reader.bookmark)
                     self.cursor = {"layout": asdict(self.layout), "bookmark": bookmark, "next": time}
@@ -92,6 +93,6 @@ class VideoSpan:
         self.cut_off = self._reader.cut_off
 
 
-def open_span(path: Path, cursor: dict[str, Any] | None) -> PhotoSpan | VideoSpan:
+def open_span(path: Path, cursor: dict[str, Any] | None, span_ms: int | None = None) -> PhotoSpan | VideoSpan:
     photo = None if cursor else read_photo(path)
-    return PhotoSpan(photo) if photo else VideoSpan(path, cursor)
+    return PhotoSpan(photo) if photo else VideoSpan(path, cursor, span_ms)

@@ -22,7 +22,7 @@ class Blindness(models.TextChoices):
 class Camera(models.Model):
     """A stream at `url`, or the files that a recorder drops in `folder`.
 
-    People, the recorder and the worker each write their own fields, so never save a whole row.
+    People, the recorder and the worker each write their own fields, so save a whole row only under its lock.
     """
 
     class Health(models.TextChoices):
@@ -158,6 +158,10 @@ class Visit(models.Model):
 
     def __str__(self) -> str:
         return f"Track {self.track_id} at zone {self.zone_id}"
+
+    def get_absolute_url(self) -> str:
+        clip = self.track.clip
+        return clip.moment_url(clip.pk, max((self.started_at - clip.recorded_at).total_seconds(), 0))
 
 
 class Coverage(models.Model):

@@ -10,6 +10,7 @@ from django.shortcuts import redirect, render
 from farm.accounts.models import User
 from farm.accounts.roles import Ability, needs
 from farm.footage import intake
+from farm.footage.cameras.models import Camera
 from farm.footage.filters import ClipFilter
 from farm.footage.forms import UploadForm
 from farm.footage.models import Clip
@@ -36,11 +37,17 @@ def upload(request: HttpRequest) -> HttpResponse:
 
 def clips(request: HttpRequest) -> HttpResponse:
     chosen = ClipFilter(request.GET, Clip.objects.select_related("pen").order_by("-pk"))
-    page = Paginator(chosen.qs, 24).get_page(request.GET.get("page"))
+    shown = chosen.qs
     wanted = {name: value for name, value in getattr(chosen.form, "cleaned_data", {}).items() if value}
+    if "camera" in wanted:
+        shown = shown.order_by("-recorded_at")
+    elif not wanted.keys() & {"animal", "from_camera"}:
+        shown = shown.filter(from_camera=False)  # a camera's clips would bury them within the hour
+    page = Paginator(shown, 24).get_page(request.GET.get("page"))
     context = {
         "page": page,
         "wanted": wanted,
+        "cameras": Camera.objects.only("name"),
         "pens": Pen.objects.all(),
         "statuses": Clip.Status.choices,
         "animal": Animal.objects.filter(pk=wanted["animal"]).first() if "animal" in wanted else None,

@@ -16,6 +16,7 @@ from farm.footage.forms import PlaceAndTimeForm
 from farm.footage.models import Clip, Job
 from farm.footage.streaming import file_response
 from farm.observations.timeline import Timeline, asked_moment, overlay
+from farm.operations import bucket
 
 # Analysis waits while a copy is made, so a longer video is converted only when someone asks.
 COPIED_UNASKED_SECONDS = 600
@@ -23,13 +24,27 @@ READINGS_SHOWN = 100
 
 
 def _clip(pk: int) -> Clip:
-    return get_object_or_404(Clip.objects.select_related("pen", "uploaded_by"), pk=pk)
+    return get_object_or_404(Clip.objects.select_related("pen", "camera", "uploaded_by"), pk=pk)
+
+
+def _gone() -> HttpResponse:
+    return JsonResponse({"detail": "This clip's video has expired.", "code": "expired"}, status=410)
 
 
 def _player(clip: Clip) -> dict[str, Any]:
     copy = clip.jobs.filter(kind=Job.Kind.COPY).first()  # read first: it goes only once the copy exists
-    files = {"ready": clip.playable.exists(), "stored": clip.original.exists()}
+    files = {"ready": bucket.exists(clip.playable), "stored": bucket.exists(clip.original)}
     return {"clip": clip, "copy": copy, "has_depth": depth.detector() is not None, **files}
+
+
+def _neighbours(clip: Clip) -> dict[str, Clip | None]:
+    if clip.camera_id is None:
+        return {}
+    clips = Clip.objects.filter(camera=clip.camera_id).order_by("recorded_at")
+    return {
+        "earlier": clips.filter(recorded_at__lt=clip.recorded_at).last(),
+        "later": clips.filter(recorded_at__gt=clip.recorded_at).first(),
+    }
 
 
 def clip_page(request: HttpRequest, pk: int) -> HttpResponse:
@@ -60,6 +75,7 @@ def clip_page(request: HttpRequest, pk: int) -> HttpResponse:
         "readings": readings[:READINGS_SHOWN],
         "readings_left_out": max(readings.count() - READINGS_SHOWN, 0),
         "last_span": clip.spans.order_by("index").last(),
+        "neighbours": _neighbours(clip),
         "may_delete": changes.may_delete(request.user, clip),
     }
     return render(request, "footage/clip.html", context | _player(clip))
@@ -90,7 +106,12 @@ def boxes(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_safe
 def media(request: HttpRequest, pk: int) -> HttpResponseBase:
+    """`?as_recorded` is for a page that will see for itself whether the browser can play the original."""
     clip = _clip(pk)
+    if clip.expired_at:
+        return _gone()
+    if "as_recorded" in request.GET and not bucket.exists(clip.playable):
+        return file_response(request, clip.original, clip.mime_type)
     copy_type = "image/jpeg" if clip.is_photo else "video/mp4"
     return file_response(request, clip.playable, clip.mime_type if clip.browser_playable else copy_type)
 
@@ -105,6 +126,8 @@ def thumbnail(request: HttpRequest, pk: int) -> HttpResponseBase:
 @require_safe
 def original(request: HttpRequest, pk: int) -> HttpResponseBase:
     clip = _clip(pk)
+    if clip.expired_at:
+        return _gone()
     response = file_response(request, clip.original, "application/octet-stream")
     response["Content-Disposition"] = content_disposition_header(True, clip.name) or "attachment"
     return response
@@ -136,6 +159,10 @@ def reanalyse(request: HttpRequest, pk: int) -> HttpResponse:
 def delete(request: HttpRequest, pk: int) -> HttpResponse:
     assert isinstance(request.user, User)
     clip = _clip(pk)
-    changes.delete(request.user, clip)
+    try:
+        changes.delete(request.user, clip)
+    except ValidationError as error:
+        messages.error(request, error.message)
+        return redirect(clip)
     messages.success(request, f"Deleted “{clip.name}” and everything found in it.")
     return redirect("footage:clips")

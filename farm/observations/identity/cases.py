@@ -1,4 +1,7 @@
-"""The evidence about one track, or one tag on no track, and what it adds up to."""
+"""The evidence about one track, or one tag on no track, and what it adds up to.
+
+A camera's track also has the evidence of the rest of its trail, which lies in other clips.
+"""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -27,10 +30,16 @@ class Case:
         """A person's last word, else the one animal that the tag and every EID read agree on."""
         if named := self._named():
             return named
-        reads = [(Source.TAG, r.number, r.t) for r in self.readings if r.stands and not self._rejected(r)]
-        chips = {placing.read.eid: placing.t for placing in reversed(self.placings)}
-        reads += [(Source.EID, eid, t) for eid, t in chips.items()]
-        evidence = [(register.fits(number, self.clip.time_at(t)), by, number, t) for by, number, t in reads]
+        evidence = [
+            (register.fits(r.number, r.seen_at), Source.TAG, r.number, self._here(r))
+            for r in self.readings
+            if r.stands and not self._rejected(r)
+        ]
+        chips = {placing.read.eid: placing for placing in reversed(self.placings)}
+        evidence += [
+            (register.fits(eid, placing.clip.time_at(placing.t)), Source.EID, eid, self._here(placing))
+            for eid, placing in chips.items()
+        ]
         # A number that nobody has proves nothing, except that a second chip is a second animal.
         evidence = [each for each in evidence if each[0] or (each[1] == Source.EID and len(chips) > 1)]
         agreed = set.intersection(*(animals for animals, *_ in evidence)) if evidence else set()
@@ -56,7 +65,11 @@ class Case:
         last = self.decisions[-1] if self.decisions else None
         if not last or last.kind == Decision.Kind.REJECT or not last.animal or last.animal.deleted_in_id:
             return None
-        return Claim(last.animal.pk, Source.PERSON, last.number, last.t)
+        return Claim(last.animal.pk, Source.PERSON, last.number, self._here(last))
+
+    def _here(self, evidence: TagReading | Placing | Decision) -> float:
+        """The moment of this clip that stands for the evidence."""
+        return self.track.start if self.track and evidence.clip_id != self.clip.pk else evidence.t
 
     def _rejections(self) -> list[Decision]:
         return [decision for decision in self.decisions if decision.kind == Decision.Kind.REJECT]

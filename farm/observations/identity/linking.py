@@ -1,30 +1,42 @@
 """Name a clip's tracks from the evidence as it now stands. Running it again changes nothing."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import BigIntegerField, Q, QuerySet
+from django.db.models.functions import Coalesce
 
 from farm.alerts import rules
 from farm.footage.models import Clip
 from farm.herd.bulk import rows_in
 from farm.observations.history import rollups
-from farm.observations.identity import anchors
+from farm.observations.identity import anchors, trails
 from farm.observations.identity.cases import Case, Claim, strongest
 from farm.observations.identity.matching import Register, spelling, tails
 from farm.observations.models import Decision, Match, Placing, Sighting, Source, TagReading, Track
 
 
 def link(clip: Clip, track_ids: Collection[int] | None = None) -> None:
-    """Settle these tracks (or all) and the tags on none. Histories and alerts follow."""
+    """Settle these tracks (or all) and the tags on none. Their trails, histories and alerts follow."""
+    subjects: set[rules.Subject] = set()
+    waiting, done = _settle(clip, track_ids, subjects), set[int]()
+    while waiting := [track for track in waiting if track.pk not in done]:
+        together = [track.pk for track in waiting if track.clip_id == waiting[0].clip_id]
+        done.update(together)
+        waiting += _settle(waiting[0].clip, together, subjects)
+    rules.review(subjects)
+
+
+def _settle(clip: Clip, track_ids: Collection[int] | None, subjects: set[rules.Subject]) -> list[Track]:
+    """Returns the other tracks that this leaves out of date."""
     scope = Q() if track_ids is None else Q(track__in=track_ids) | Q(track=None)
     tracks = list(clip.tracks.all() if track_ids is None else clip.tracks.filter(pk__in=track_ids))
     cases = _gather(clip, tracks, scope)
     register = Register(
         [(reading.number, reading.seen_at) for case in cases for reading in case.readings]
-        + [(placing.read.eid, clip.time_at(placing.t)) for case in cases for placing in case.placings]
+        + [(placing.read.eid, placing.clip.time_at(placing.t)) for case in cases for placing in case.placings]
     )
     claims = [case.claim(register) for case in cases]
     before = {track.pk: _identity(track) for track in tracks}
@@ -33,22 +45,20 @@ def link(clip: Clip, track_ids: Collection[int] | None = None) -> None:
         if case.track:
             case.track.claimed_id, case.track.named_by = claim[:2] if claim else (None, None)
     contested = (contested | {track.claimed_id for track in tracks}) - {None}
-    others = (
-        [] if track_ids is None else list(clip.tracks.filter(claimed__in=contested).exclude(pk__in=track_ids))
-    )
-    losers = _losers([*tracks, *others])
-    if drawn_in := [other.pk for other in others if (other in losers) != (other.animal_id is None)]:
-        return link(clip, [*before, *drawn_in])
+    others = [] if track_ids is None else clip.tracks.filter(claimed__in=contested, trail=None)
+    others = [*(other for other in others if other.pk not in before), *trails.rivals(clip, tracks, contested)]
+    losers = _losers(trails.whole(clip, [track for track in (*tracks, *others) if track.claimed_id]))
 
     granted = [None if case.track in losers else claim for case, claim in zip(cases, claims, strict=True)]
-    subjects = _write_sightings(clip, scope, zip(cases, granted, strict=True))
+    subjects |= _write_sightings(clip, scope, zip(cases, granted, strict=True))
     for case, claim in zip(cases, granted, strict=True):
         animal_id = claim.animal_id if claim else None
         subjects |= rules.subjects_of(_write_readings(case, animal_id, register))
         if case.track:
             case.track.animal_id, case.track.named_by = claim[:2] if claim else (None, None)
     _write_tracks(tracks, before)
-    return rules.review(subjects)
+    drawn_in = [other for other in others if (other in losers) != (other.animal_id is None)]
+    return drawn_in + trails.hand_on_claims(tracks)
 
 
 def relink_numbers(numbers: Iterable[str], **_: Any) -> None:
@@ -107,22 +117,30 @@ def _losers(tracks: list[Track]) -> set[Track]:
 
 
 def _gather(clip: Clip, tracks: list[Track], scope: Q) -> list[Case]:
-    cases = {track.pk: Case(clip, track) for track in tracks}
+    cases = {track.trail or track.pk: Case(clip, track) for track in tracks}
+    elsewhere = Track.objects.filter(trail__in={track.trail for track in tracks} - {None}).exclude(clip=clip)
+    trailed = any(track.trail for track in tracks)
+
+    def about[Row: (TagReading, Placing, Decision)](rows: QuerySet[Row]) -> Iterator[tuple[Case | None, Row]]:
+        rows = rows.annotate(key=Coalesce("track__trail", "track", output_field=BigIntegerField()))
+        found = [*rows.filter(scope, clip=clip), *(rows.filter(track__in=elsewhere) if trailed else ())]
+        return ((cases.get(row.key), row) for row in sorted(found, key=lambda row: row.pk))  # type: ignore[attr-defined]
+
     loose = []
-    for reading in clip.readings.filter(scope):
-        if reading.track_id:
-            cases[reading.track_id].readings.append(reading)
+    for case, reading in about(TagReading.objects.all()):
+        if case:
+            case.readings.append(reading)
         else:
             loose.append(Case(clip, None, [reading]))
-    for placing in clip.placings.filter(scope, track__isnull=False).select_related("read").order_by("t"):
-        cases[placing.track_id or 0].placings.append(placing)
-    standing = clip.decisions.filter(scope, undone_at=None).select_related("animal").defer("picture")
-    for decision in standing.order_by("pk"):
-        about = [
-            case for case in loose if not decision.track_id and anchors.is_about(decision, case.readings[0])
-        ]
-        for case in [cases[decision.track_id]] if decision.track_id else about:
-            case.decisions.append(decision)
+    placings = about(Placing.objects.filter(track__isnull=False).select_related("read", "clip"))
+    for case, placing in sorted(placings, key=lambda each: each[1].read.at):
+        if case:
+            case.placings.append(placing)
+    for case, decision in about(
+        Decision.objects.filter(undone_at=None).select_related("animal").defer("picture")
+    ):
+        for each in [case] if case else [tag for tag in loose if anchors.is_about(decision, tag.readings[0])]:
+            each.decisions.append(decision)
     return [*cases.values(), *loose]
 
 

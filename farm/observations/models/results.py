@@ -1,5 +1,7 @@
 """What the models saw in a clip. `start`, `end` and `t` are seconds into it; `_at` fields are UTC."""
 
+from collections.abc import Collection
+
 from django.db import models
 
 from farm.footage.models import Clip, Span
@@ -74,6 +76,14 @@ class Track(models.Model):
         if self.animal:
             return str(self.animal)
         return f"{(self.species or 'animal').title()} #{self.index}"
+
+    @classmethod
+    def along_trails(cls, tracks: Collection[Track]) -> models.QuerySet[Track]:
+        """These tracks, and those that follow the same animals in a camera's other clips."""
+        alone = [track.pk for track in tracks if track.trail is None]
+        return cls.objects.filter(
+            models.Q(pk__in=alone) | models.Q(trail__in={t.trail for t in tracks} - {None})
+        )
 
 
 class Bout(models.Model):

@@ -25,10 +25,10 @@ def let_time_pass(by=jobs.PATIENCE + timedelta(seconds=1)):
     Job.objects.update(heartbeat_at=F("heartbeat_at") - by, nudged_at=F("nudged_at") - by)
 
 
-def die_on(clip, server_run, next_run):
-    assert jobs.claim(clip.jobs.get().pk, server_run)
+def die_on(clip):
+    assert jobs.claim(clip.jobs.get().pk, "run")
     let_time_pass()
-    jobs.sweep(next_run)
+    jobs.sweep()
     clip.refresh_from_db()
 
 
@@ -46,28 +46,28 @@ def test_a_short_clip_does_not_wait_for_a_long_one(messages):
 def test_many_waiting_clips_and_many_sweeps_send_one_message(messages):
     for _ in range(20):
         add_clip()
-        jobs.sweep("run")
+        jobs.sweep()
     assert len(messages) == 1
 
 
 def test_a_lost_message_is_sent_again(messages):
     job = add_clip().jobs.get()
     let_time_pass()
-    jobs.sweep("run")
-    jobs.sweep("run")
+    jobs.sweep()
+    jobs.sweep()
     assert messages == [job.pk, job.pk]
 
 
 def test_a_job_is_not_taken_from_a_living_worker():
     job = jobs.claim(add_clip().jobs.get().pk, "run")
-    jobs.sweep("run")
+    jobs.sweep()
     assert jobs.claim(job.pk, "other run") is None
 
 
 def test_a_clock_set_back_does_not_strand_a_job():
     job = jobs.claim(add_clip().jobs.get().pk, "run")
     let_time_pass(-timedelta(days=1))
-    jobs.sweep("next run")
+    jobs.sweep()
     assert jobs.claim(job.pk, "next run")
 
 
@@ -75,7 +75,7 @@ def test_a_span_run_twice_is_stored_once():
     clip = add_clip()
     slow = jobs.claim(clip.jobs.get().pk, "run")
     let_time_pass()
-    jobs.sweep("run")
+    jobs.sweep()
     result = span(track(1, "00016"), last=False)
     analyse(clip, result)
     analysis.record_span(slow, result)
@@ -95,23 +95,24 @@ def test_a_clip_that_keeps_crashing_the_worker_fails_alone(messages):
     bad, good = add_clip(), add_clip()
     for _ in range(jobs.MOST_CRASHES):
         assert bad.status != "failed"
-        die_on(bad, "run", "run")
+        jobs.release(jobs.claim(bad.jobs.get().pk, "run"), "The worker crashed.")
+        bad.refresh_from_db()
     assert bad.status == "failed" and "crashed" in bad.error
     assert (Alert.objects.get().kind, Alert.objects.get().clip) == ("clip_failed", bad)
-    assert messages[-1] == good.jobs.get().pk
+    assert good.jobs.get().pk in messages
 
 
 def test_stopping_the_server_does_not_count_against_a_clip():
     clip = add_clip()
-    for run in range(2 * jobs.MOST_CRASHES):
-        die_on(clip, f"run {run}", f"run {run + 1}")
+    for _ in range(2 * jobs.MOST_CRASHES):
+        die_on(clip)
     assert analyse(clip, span()).status == "done"
 
 
 def test_a_clip_that_takes_the_whole_server_down_is_given_up_in_the_end():
     clip = add_clip()
-    for run in range(jobs.MOST_ATTEMPTS):
-        die_on(clip, f"run {run}", f"run {run + 1}")
+    for _ in range(jobs.MOST_ATTEMPTS):
+        die_on(clip)
     assert clip.status == "failed" and "server stopped 20 times" in clip.error
 
 

@@ -71,7 +71,7 @@ def test_the_list_narrows_to_an_animal_or_a_pen(client):
     assert list(client.get(f"/clips/?pen={pen.pk}&status=").context["page"]) == [penned]
 
 
-@pytest.mark.parametrize(("url", "queries"), [("/clips/", 7), ("/clips/{}/", 14), ("/alerts/", 6)])
+@pytest.mark.parametrize(("url", "queries"), [("/clips/", 8), ("/clips/{}/", 14)])
 def test_query_counts_do_not_grow_with_the_results(client, url, queries):
     north, south = add_pen("North"), add_pen("South")
     for number in range(6):

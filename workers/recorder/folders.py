@@ -1,0 +1,41 @@
+"""Looks at watched folders from a thread of its own, since a network share can hang and copying is slow."""
+
+import logging
+import threading
+
+from django.db import connection
+
+from farm.footage.cameras.folders import Folder
+from farm.footage.cameras.models import Camera
+from workers.recorder.timing import Timing
+
+logger = logging.getLogger(__name__)
+
+
+class FolderWatcher:
+    def __init__(self, timing: Timing) -> None:
+        self._timing = timing
+        self._threads: dict[int, threading.Thread] = {}
+        self._stopping = threading.Event()
+
+    def watch(self, camera: Camera) -> None:
+        if camera.pk not in self._threads or not self._threads[camera.pk].is_alive():
+            self._threads[camera.pk] = threading.Thread(target=self._watch, args=[camera], daemon=True)
+            self._threads[camera.pk].start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+
+    def _watch(self, camera: Camera) -> None:
+        """Ends when the camera is switched off or pointed elsewhere."""
+        folder = Folder(self._timing.settle)
+        unchanged = Camera.objects.filter(pk=camera.pk, enabled=True, folder=camera.folder)
+        try:
+            while not self._stopping.is_set() and (current := unchanged.first()):
+                folder.scan(current)
+                self._stopping.wait(self._timing.scan)
+        except Exception:
+            logger.exception("The folder of %s could not be taken in", camera)
+            self._stopping.wait(10 * self._timing.scan)
+        finally:
+            connection.close()
