@@ -15,6 +15,7 @@ from pathlib import Path
 from statistics import median
 
 import av
+import psutil
 
 from tests.farm.footage.remote import Remote
 from tests.serving import Server
@@ -41,22 +42,10 @@ def loop(clip: Path, looped: Path, seconds: float) -> None:
                 output.mux(packet)
 
 
-def children(pid: int) -> list[int]:
-    return [
-        int(child)
-        for task in Path(f"/proc/{pid}/task").iterdir()
-        for child in (task / "children").read_text().split()
-    ]
-
-
-def worker_pids(server: Server) -> list[int]:
-    """Celery's parent process, then the child that holds the models."""
-    (parent,) = [
-        pid
-        for pid in children(server.process.pid)
-        if b"worker\0" in Path(f"/proc/{pid}/cmdline").read_bytes()
-    ]
-    return [parent, *children(parent)]
+def worker_pid(server: Server) -> int:
+    return next(
+        each.pid for each in psutil.Process(server.process.pid).children() if each.name() == "bw-video"
+    )
 
 
 def megabytes(pid: int, field: str) -> float:
@@ -68,25 +57,25 @@ def watch(server: Server, video: Path) -> str:
     remote, samples, pids = Remote(server), [], set()
     started = time.monotonic()
     clip = remote.upload(video)
-    print("seconds,share_analysed,analysing_process_mb,celery_parent_mb", flush=True)
+    print("seconds,share_analysed,analysing_process_mb", flush=True)
     while clip["status"] in ("queued", "running"):
         time.sleep(SAMPLE_SECONDS)
         clip = remote.clip(clip)
         if clip["status"] != "queued":
-            parent, child = worker_pids(server)
+            child = worker_pid(server)
             pids.add(child)
-            samples.append((clip["progress"] or 0, megabytes(child, "VmRSS"), megabytes(parent, "VmRSS")))
-            print("{:.0f},{:.3f},{:.0f},{:.0f}".format(time.monotonic() - started, *samples[-1]), flush=True)
+            samples.append((clip["progress"] or 0, megabytes(child, "VmRSS")))
+            print("{:.0f},{:.3f},{:.0f}".format(time.monotonic() - started, *samples[-1]), flush=True)
     if clip["status"] != "done":
         sys.exit(f"The clip failed: {clip['error']}")
     elapsed = time.monotonic() - started
-    quarters = [[mb for share, mb, _ in samples if min(int(share * 4), 3) == quarter] for quarter in range(4)]
+    quarters = [[mb for share, mb in samples if min(int(share * 4), 3) == quarter] for quarter in range(4)]
     medians = ", ".join(f"{median(quarter):.0f}" if quarter else "-" for quarter in quarters)
     return (
         f"{clip['duration'] / 60:.1f} minutes of {clip['width']}x{clip['height']} video in {elapsed:.0f} s, "
         f"{clip['duration'] / elapsed:.1f} times as fast as it plays, by {len(pids)} process.\n"
         f"Resident memory by quarter (median): {medians} MB. "
-        f"Peak {megabytes(child, 'VmHWM'):.0f} MB, beside Celery's parent at {samples[-1][2]:.0f} MB."
+        f"Peak {megabytes(child, 'VmHWM'):.0f} MB."
     )
 
 
