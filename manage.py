@@ -65,11 +65,13 @@ def run_in_django(name: str, arguments: list[str]) -> int:
             # Django's own, such as makemigrations and shell.
             management.execute_from_command_line(["bellwether", name, *arguments])
             return 0
+        command = management.load_command_class(management.get_commands()[name], name)
         if {"-h", "--help"} & set(arguments):
-            command = management.load_command_class(management.get_commands()[name], name)
             command.suppressed_base_arguments, command.requires_system_checks = DJANGO_OPTIONS, []
             command.print_help("bellwether", name)
             return 0
+        # A mistyped option is refused before the database is touched.
+        command.create_parser("bellwether", name).parse_args(arguments)
         # These see to the database themselves: it may be broken, another's, or in an older version's use.
         if name not in ("doctor", "backup", "restore", "demo"):
             migrate()

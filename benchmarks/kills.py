@@ -2,8 +2,8 @@
 
     python -m benchmarks.kills FILE... [--kills 50] [--seed 1]
 
-Give it clips, and photos of tags, whose numbers raise alerts. Copies of them are uploaded for as long as the
-killing lasts, and every task's message is delivered twice. It exits with 1 if anything differs.
+Give it a short clip, then other clips and photos of tags, whose numbers raise alerts. Copies are uploaded
+for as long as the killing lasts, and every message is delivered twice. It exits with 1 if anything differs.
 """
 
 import argparse
@@ -22,6 +22,7 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import av
 import psutil
 import psycopg
 import redis
@@ -37,6 +38,19 @@ RESULTS = {
     "behaviour-events": ("behaviour", "start", "end"),
     "tag-readings": ("number", "t"),
 }
+
+
+def slow_down(clip: Path, slowed: Path, seconds: float = 130) -> Path:
+    """The same few frames spread over three spans, so that tracks cross from one to the next."""
+    with av.open(clip) as source, av.open(slowed, "w") as output:
+        stream = source.streams.video[0]
+        copy = output.add_stream_from_template(stream)
+        factor = round(seconds * av.time_base / source.duration)
+        for packet in source.demux(stream):
+            if packet.dts is not None:
+                packet.pts, packet.dts, packet.stream = packet.pts * factor, packet.dts * factor, copy
+                output.mux(packet)
+    return slowed
 
 
 class Receiver(BaseHTTPRequestHandler):
@@ -143,6 +157,7 @@ def main() -> int:
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as folder:
+        options.files.append(slow_down(options.files[0], Path(folder, "slowed.mp4")))
         with Stack(Path(folder, "calm"), BELLWETHER_HTTPS="0") as stack:
             calm = Run(stack, options.files)
             calm.calm.set()

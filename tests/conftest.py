@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -11,6 +12,7 @@ from tests.services import program
 from tests.serving import PASSWORD, Server
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+SLOW = ("tests/browser", "tests/workers", "tests/farm/demo", "tests/vision/training")
 BROWSER_FLAGS = ["--disable-gpu", "--no-proxy-server", "--host-resolver-rules=MAP barn.test 127.0.0.1"]
 
 
@@ -21,6 +23,8 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(config, items):
+    # Slow files first, so that no core is left alone with one at the end.
+    items.sort(key=lambda item: not item.nodeid.startswith(SLOW))
     if config.getoption("--database-only"):
         items[:] = [
             item
@@ -45,6 +49,16 @@ def shared_data():
 def require_programs(*names):
     if missing := [name for name in names if not program(name)]:
         unavailable(f"{' and '.join(missing)} must be on the PATH")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_between_tests(tmp_path_factory):
+    folder = tmp_path_factory.getbasetemp()
+    os.environ["TEST_BLANK_FARM"] = str(
+        (folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder) / "blank"
+    )
+    # Collection has imported everything, and the garbage collector need not walk it again and again.
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -1,7 +1,9 @@
 """Runs the real command, as a user would."""
 
+import fcntl
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -56,8 +58,22 @@ def wait_for(condition, seconds=120):
     return result
 
 
+def copy_blank_database(home):
+    """Migrating takes seconds, so a run of the tests does it once. tests/conftest.py says where."""
+    blank = Path(os.environ["TEST_BLANK_FARM"])
+    with blank.with_suffix(".lock").open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not blank.exists():
+            assert run(blank, "export_animals", DATABASE_URL="").returncode == 0
+    home.mkdir(mode=0o700, parents=True)
+    for file in blank.glob("farm.sqlite3*"):
+        shutil.copy(file, home)
+
+
 class Server:
-    def __init__(self, home, *arguments, echo=True, **extra):
+    def __init__(self, home, *arguments, echo=True, fresh=False, **extra):
+        if "TEST_BLANK_FARM" in os.environ and not (fresh or arguments or home.exists()):
+            copy_blank_database(home)
         self.home = home
         self._echo = echo
         self.port = free_port()

@@ -18,6 +18,8 @@ atexit.register(shutil.rmtree, os.environ["BELLWETHER_HOME"], ignore_errors=True
 from farm.settings import *  # noqa: E402, F403
 from farm.settings import DATABASES, HOME  # noqa: E402
 
+# Otherwise each test client would list every static file on starting.
+SERVESTATIC_AUTOREFRESH = True
 CELERY_BROKER_URL = "memory://"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):

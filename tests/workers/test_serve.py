@@ -9,13 +9,13 @@ from http.cookies import SimpleCookie
 import psutil
 import pytest
 
-from tests.serving import Server, run, wait_for
+from tests.serving import Server, copy_blank_database, run, wait_for
 from workers import processes
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("serve") / "Hof Müller #2 (100%)") as server:
+    with Server(tmp_path_factory.mktemp("serve") / "Hof Müller #2 (100%)", fresh=True) as server:
         yield server
 
 
@@ -66,6 +66,7 @@ def test_a_second_serve_on_the_same_folder_is_one_line(server):
 
 
 def test_a_busy_port_is_one_line(server):
+    copy_blank_database(server.home.with_name("other"))
     with socket.create_server(("127.0.0.1", 0)) as taken:
         result = run(server.home.with_name("other"), "serve", "--port", taken.getsockname()[1])
     assert (result.returncode, result.stderr.count("\n")) == (1, 1)
