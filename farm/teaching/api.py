@@ -1,7 +1,7 @@
 from typing import cast
 
 import django_filters
-from django.http import FileResponse, Http404
+from django.http import Http404, HttpResponse, HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, viewsets
@@ -14,7 +14,7 @@ from rest_framework.routers import BaseRouter
 from farm.accounts.models import User
 from farm.accounts.roles import Ability
 from farm.footage.filters import IdFilter
-from farm.teaching import accuracy, frames, reanalysis, runs, versions
+from farm.teaching import accuracy, exporting, frames, reanalysis, runs, versions
 from farm.teaching import serializers as shapes
 from farm.teaching.models import Frame, Run, Version
 from farm.teaching.serializers import checked
@@ -42,6 +42,7 @@ class FrameViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Frame
     queryset = Frame.objects.exclude(width=0).order_by("pk")
     serializer_class = shapes.FrameSerializer
     filterset_class = FrameFilter
+    slow_actions = ("export",)
     write_ability = Ability.REVIEW
 
     @extend_schema(request=shapes.PickSerializer, responses={202: shapes.TeachingRunSerializer})
@@ -57,19 +58,29 @@ class FrameViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Frame
         frames.label(_user(request), frame, given.get("labels"), given.get("status"))
         return Response(shapes.FrameSerializer(frame).data)
 
+    @extend_schema(
+        request=shapes.FrameExportSerializer, responses={(200, "application/zip"): OpenApiTypes.BINARY}
+    )
+    @action(detail=False, methods=["post"], write_ability=Ability.MANAGE)
+    def export(self, request: Request) -> HttpResponseBase:
+        """The checked frames as a data set, whose val split is the held-out frames."""
+        given = checked(shapes.FrameExportSerializer, request.data)
+        return exporting.download(request, _user(request), **given)
+
     def perform_destroy(self, frame: Frame) -> None:
         frames.delete(_user(self.request), frame)
 
     @extend_schema(responses={(200, "image/jpeg"): OpenApiTypes.BINARY})
     @action(detail=True)
-    def picture(self, request: Request, pk: str) -> FileResponse:
+    def picture(self, request: Request, pk: str) -> HttpResponse:
+        """With `?small`, a thumbnail."""
         frame = self.get_object()
         try:
-            file = (frame.thumbnail if "small" in request.query_params else frame.picture).open("rb")
+            jpeg = (frame.thumbnail if "small" in request.query_params else frame.picture).read_bytes()
         except FileNotFoundError:
             raise Http404("This frame's picture is not in the data folder.") from None
-        return FileResponse(
-            file, content_type="image/jpeg", headers={"Cache-Control": "private, max-age=600"}
+        return HttpResponse(
+            jpeg, content_type="image/jpeg", headers={"Cache-Control": "private, max-age=600"}
         )
 
 

@@ -107,6 +107,10 @@ class ImproveSerializer(serializers.Serializer[Any]):
     minutes = serializers.FloatField()
 
 
+class FrameExportSerializer(serializers.Serializer[Any]):
+    layout = serializers.ChoiceField(["coco", "yolo", "labelme"], default="coco")
+
+
 class ReanalyseSerializer(serializers.Serializer[Any]):
     days = serializers.IntegerField(min_value=1, max_value=reanalysis.MOST_DAYS)
 

@@ -20,9 +20,9 @@ class Split:
         every = Frame.objects.defer("answers").order_by("pk")
         checked = every.filter(status=Frame.Status.CHECKED)
         sided = every.exclude(held_out=None).exclude(status=Frame.Status.CHECKED)
-        self._frames = list(checked)
-        self._fresh = [frame for frame in self._frames if frame.held_out is None]
-        zone, known = Farm.current().zone, [*self._frames, *sided]
+        self.frames = list(checked)
+        self._fresh = [frame for frame in self.frames if frame.held_out is None]
+        zone, known = Farm.current().zone, [*self.frames, *sided]
         groups = _grouped(known, lambda frame: str(frame.taken_at.astimezone(zone).date()))
         whole_days = [group for group in groups if any(frame.whole for frame in group)]
         self.by = "day"
@@ -36,13 +36,11 @@ class Split:
             Frame.objects.filter(pk__in=chosen, held_out=None).update(held_out=side)
 
     def teaching(self, stage: str) -> list[Frame]:
-        return [
-            frame for frame in self._frames if not frame.held_out and tells_of(stage, labels.truth(frame))
-        ]
+        return [frame for frame in self.frames if not frame.held_out and tells_of(stage, labels.truth(frame))]
 
     def judging(self, stage: str) -> list[Frame]:
         """No corrections: they are the old model's mistakes, on which any other model would shine."""
-        held = (frame for frame in self._frames if frame.held_out and frame.whole)
+        held = (frame for frame in self.frames if frame.held_out and frame.whole)
         return [frame for frame in held if tells_of(stage, labels.truth(frame))]
 
 

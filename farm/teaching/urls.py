@@ -12,6 +12,7 @@ urlpatterns = [
     path("teach/reanalyse/", actions.reanalyse, name="reanalyse"),
     path("teach/runs/<int:pk>/cancel/", actions.cancel, name="cancel"),
     path("teach/frames/", pages.gallery, name="frames"),
+    path("teach/frames/export/", actions.export, name="export"),
     path("teach/frames/next/", pages.next_frame, name="next"),
     path("teach/frames/<int:after>/next/", pages.next_frame, name="next"),
     path("teach/frames/<int:pk>/", pages.frame, name="frame"),

@@ -18,6 +18,7 @@ from vision.training.coco import DataError, Picture
 from vision.training.depth.pairs import read_pairs, score_depth
 from vision.training.evaluation import score_classifier, score_detector, val_pictures
 from vision.training.tags import evaluation as tag_evaluation
+from vision.training.tags.paper_figures import paper_figures
 
 STAGES = ("detector", "classifier", "tags", "depth", "behaviour")
 HEAT_MAPS = 24
@@ -35,11 +36,27 @@ def main(argv: list[str]) -> int:
     parser.add_argument("--depth", type=Path, help="an ONNX depth model, or a folder of depth maps")
     parser.add_argument("--heat-maps", type=Path, metavar="DIR", help="draw the detector's Grad-CAM into DIR")
     parser.add_argument("--tags", type=Path, metavar="DIR", help="a folder of tag models to score")
+    parser.add_argument("--split", choices=("val", "test"), default="val", help="which pictures to score on")
+    parser.add_argument(
+        "--plots", type=Path, metavar="DIR", help="draw curves and confusion matrices into DIR"
+    )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     options = parser.parse_args(argv)
+    if options.split != "val" and options.stage not in ("detector", "classifier", "tags"):
+        parser.error("--split needs one of the stages detector, classifier and tags")
     stages = [stage for stage in STAGES if stage in STAGES[:2] or (options.data / stage).is_dir()]
     try:
         figures = {stage: _score(stage, options) for stage in ([options.stage] if options.stage else stages)}
+        if options.plots:
+            from vision.training.plots import draw_figures
+
+            draw_figures(figures, options.plots)
+    except ModuleNotFoundError as error:
+        print(
+            f'bellwether: That needs {error.name}. In the checkout, run: pip install ".[train]"',
+            file=sys.stderr,
+        )
+        return 1
     except (DataError, ModelError) as error:
         print(f"bellwether: {error}", file=sys.stderr)
         return 1
@@ -49,22 +66,28 @@ def main(argv: list[str]) -> int:
 
 def _score(stage: str, options: argparse.Namespace) -> dict[str, Any]:
     if stage == "detector":
-        detector, pictures = AnimalDetector(options.detector, depth=options.depth), val_pictures(options.data)
+        detector, pictures = (
+            AnimalDetector(options.detector, depth=options.depth),
+            val_pictures(options.data, options.split),
+        )
         if options.heat_maps:
             _draw_heat_maps(detector, pictures, options.heat_maps)
-        return score_detector(detector, pictures)
+        return score_detector(detector, pictures, curve=bool(options.plots))
     if stage == "depth":
         folder = options.data / "depth" if (options.data / "depth/pairs.csv").exists() else options.data
         return score_depth(EstimatedDepth(options.depth), read_pairs(folder, "val"))
     if stage == "classifier":
         return score_classifier(
-            Describer(options.classifier, options.pose, options.visual), val_pictures(options.data)
+            Describer(options.classifier, options.pose, options.visual),
+            val_pictures(options.data, options.split),
+            full=True,
         )
     if stage == "behaviour":
         describer = Describer(options.classifier, options.pose, options.visual)
         detector = AnimalDetector(options.detector, depth=options.depth)
         return score_behaviour(options.data, detector, describer, options.kinematic)
-    return tag_evaluation.evaluate(options.data, options.tags)
+    job = options.data, options.tags, options.split
+    return tag_evaluation.evaluate(*job) | paper_figures(*job, curve=bool(options.plots))
 
 
 def _draw_heat_maps(detector: AnimalDetector, pictures: list[Picture], folder: Path) -> None:
@@ -85,5 +108,5 @@ def _lines(figures: dict[str, Any], indent: str = "") -> Iterator[str]:
         if isinstance(value, dict):
             yield indent + name
             yield from _lines(value, indent + "  ")
-        else:
+        elif name != "curve":
             yield f"{indent + name:36}{value}"

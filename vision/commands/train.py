@@ -30,7 +30,10 @@ def main(argv: list[str]) -> int:
     parser.add_argument("--depth", type=Path, help="an ONNX depth model to use in place of the bundled one")
     parser.add_argument("--yolo", metavar="MODEL", help="what pose starts from, such as yolo11m-pose.pt")
     parser.add_argument("--paper", action="store_true", help="for tags: Small-YOLOv5s, DBNet and CRNN")
+    parser.add_argument("--plots", type=Path, metavar="DIR", help="write the loss and rate curves into DIR")
     options = parser.parse_args(argv)
+    if options.plots and options.stage == "pose":
+        parser.error("pose is trained by Ultralytics' own loop, which --plots cannot follow")
     if options.paper and options.stage != "tags":
         parser.error("--paper chooses tag networks")
     if options.network and options.stage != "detector":
@@ -40,7 +43,7 @@ def main(argv: list[str]) -> int:
     if options.yolo and options.stage != "pose":
         parser.error("--yolo chooses a pose model")
     try:
-        print(_train(options))
+        print(_train_and_plot(options) if options.plots else _train(options))
     except ModuleNotFoundError as error:
         print(
             f'bellwether: Training needs {error.name}. In the checkout, run: pip install ".[train]"',
@@ -51,6 +54,13 @@ def main(argv: list[str]) -> int:
         print(f"bellwether: {error}", file=sys.stderr)
         return 1
     return 0
+
+
+def _train_and_plot(options: argparse.Namespace) -> str:
+    from vision.training.curves import recording
+
+    with recording(options.plots):
+        return _train(options)
 
 
 def _train(options: argparse.Namespace) -> str:

@@ -13,22 +13,22 @@ from vision.depth.sources import Shot
 from vision.detection.boxes import Detections
 from vision.detection.detector import AnimalDetector
 from vision.results import BEHAVIOURS, SPECIES
-from vision.training.coco import DataError, Picture, read_pictures
+from vision.teaching.marking import KEYPOINT_TOLERANCE, Marks, mark
+from vision.training.coco import DataError, Label, Picture, read_pictures
 
 LEAST_SCORE = 0.02
 LEAST_PICTURES_PER_SOURCE = 10
-KEYPOINT_TOLERANCE = 0.1  # of the box's long side
 
 
-def val_pictures(data: Path) -> list[Picture]:
+def val_pictures(data: Path, split: str = "val") -> list[Picture]:
     """The val split of one data set, or of each data set in a folder of them."""
-    files = [*data.glob("val.json"), *sorted(data.glob("*/val.json"))]
+    files = [*data.glob(f"{split}.json"), *sorted(data.glob(f"*/{split}.json"))]
     if not files:
-        raise DataError(f"There is no val.json in {data} or in its folders.")
+        raise DataError(f"There is no {split}.json in {data} or in its folders.")
     return [picture for file in files for picture in read_pictures(file)]
 
 
-def score_detector(detector: AnimalDetector, pictures: list[Picture]) -> dict[str, Any]:
+def score_detector(detector: AnimalDetector, pictures: list[Picture], curve: bool = False) -> dict[str, Any]:
     """COCO average precision, whatever the species, on the pictures where every animal is boxed.
 
     By source it takes every picture, so there an unboxed animal counts as a false box.
@@ -44,7 +44,8 @@ def score_detector(detector: AnimalDetector, pictures: list[Picture]) -> dict[st
     empty = [found for picture, found in exhaustive if not picture.labels]
     return {
         "pictures": len(exhaustive),
-        **average_precision(exhaustive),
+        **average_precision(exhaustive, curve),
+        **at_threshold(exhaustive, detector.min_score),
         "ap50_by_source": {
             source: average_precision([pair for pair in pairs if pair[0].source == source])["ap50"]
             for source, count in sorted(sources.items())
@@ -55,7 +56,21 @@ def score_detector(detector: AnimalDetector, pictures: list[Picture]) -> dict[st
     }
 
 
-def average_precision(pairs: list[tuple[Picture, Detections]]) -> dict[str, float]:
+def at_threshold(pairs: list[tuple[Picture, Detections]], least: float) -> dict[str, float]:
+    marks = Marks()
+    for picture, found in pairs:
+        boxes = found[found.scores >= least].boxes.tolist()
+        marks += mark(picture, Picture(picture.path, [Label(tuple(box)) for box in boxes]))
+    return precision_and_recall(marks["found"], marks["found"] + marks["extra"], marks["animals"])
+
+
+def precision_and_recall(right: int, given: int, wanted: int) -> dict[str, float]:
+    shares = {"precision": (right, given), "recall": (right, wanted), "f1": (2 * right, given + wanted)}
+    return {name: _share(part / max(whole, 1)) for name, (part, whole) in shares.items()}
+
+
+def average_precision(pairs: list[tuple[Picture, Detections]], curve: bool = False) -> dict[str, Any]:
+    """`curve` adds the precision at each hundredth of recall, at an overlap of 0.5."""
     truths, answers = [], []
     for number, (picture, found) in enumerate(pairs):
         truths += [
@@ -76,10 +91,13 @@ def average_precision(pairs: list[tuple[Picture, Detections]]) -> dict[str, floa
     )
     scorer = COCOeval_faster(truth, truth.loadRes(answers), "bbox", print_function=lambda *_: None)
     scorer.run()
-    return {"ap50": _share(scorer.stats[1]), "ap50_95": _share(scorer.stats[0])}
+    points = {"curve": scorer.eval["precision"][0, :, 0, 0, -1].round(3).tolist()} if curve else {}
+    return {"ap50": _share(scorer.stats[1]), "ap50_95": _share(scorer.stats[0]), **points}
 
 
-def score_classifier(classifier: AnimalClassifier, pictures: list[Picture]) -> dict[str, Any]:
+def score_classifier(
+    classifier: AnimalClassifier, pictures: list[Picture], full: bool = False
+) -> dict[str, Any]:
     """On the labelled boxes. `as_served` applies the card's thresholds and counts an unknown as wrong."""
     thresholds = classifier.model.card["thresholds"]
     species, behaviours, served = [], [], []
@@ -100,8 +118,8 @@ def score_classifier(classifier: AnimalClassifier, pictures: list[Picture]) -> d
                 near = misses[label.keypoints[:, 2] > 0] <= KEYPOINT_TOLERANCE * side
                 placed.setdefault(label.species, []).extend(near)
     return {
-        "species": recalls(species),
-        "behaviour": recalls(behaviours),
+        "species": recalls(species) | (agreement(species) if full else {}),
+        "behaviour": recalls(behaviours) | (agreement(behaviours) if full else {}),
         "behaviour_as_served": recalls(served) | {"unknown": sum(pair[1] == "unknown" for pair in served)},
         "keypoints_within_10_percent": {name: _share(np.mean(near)) for name, near in sorted(placed.items())},
     }
@@ -118,6 +136,24 @@ def recalls(pairs: list[tuple[str, str]]) -> dict[str, Any]:
         "accuracy": _share(right.total() / len(pairs)),
         "mean_recall": _share(np.mean(list(shares.values()))),
         "recall": {name: _share(recall) for name, recall in shares.items()},
+    }
+
+
+def agreement(pairs: list[tuple[str, str]]) -> dict[str, Any]:
+    """The rest of the sheep paper's figures, from pairs of truth and answer."""
+    if not pairs:
+        return {}
+    counts, (wanted, given) = Counter(pairs), (Counter(side) for side in zip(*pairs, strict=True))
+    names = sorted(wanted | given)
+    each = {name: precision_and_recall(counts[name, name], given[name], wanted[name]) for name in names}
+    observed = sum(counts[name, name] for name in names) / len(pairs)
+    by_chance = sum(wanted[name] * given[name] for name in names) / len(pairs) ** 2
+    return {
+        "precision": {name: each[name]["precision"] for name in names},
+        "f1": {name: each[name]["f1"] for name in names},
+        "mean_f1": _share(np.mean([each[name]["f1"] for name in wanted])),
+        "kappa": _share((observed - by_chance) / (1 - by_chance)) if by_chance < 1 else None,
+        "confusion": {truth: {answer: counts[truth, answer] for answer in names} for truth in sorted(wanted)},
     }
 
 

@@ -1,12 +1,14 @@
 """One training run from end to end: read the data, train, write the model and its card, and score it."""
 
 import hashlib
+import shutil
 from pathlib import Path
 from typing import Any
 
 from vision.behaviour.classifier import AnimalClassifier
 from vision.detection.detector import BUNDLED, AnimalDetector
 from vision.runtime import ModelError, bundled, card_path, read_card
+from vision.teaching.comparing import compare_with_bundled
 from vision.training import cards
 from vision.training.classifier_cpu_recipe import learn, take_notes
 from vision.training.classifier_net import Classifier
@@ -16,12 +18,13 @@ from vision.training.crops import Crops
 from vision.training.detector_net import DenseDetector
 from vision.training.detector_recipe import train_detector
 from vision.training.evaluation import score_classifier, score_detector
-from vision.training.export import load_weights, write_card
+from vision.training.export import write_card
 from vision.training.litestar.configuration import NETWORKS
 from vision.training.litestar.network import LiteStarYolo
 from vision.training.litestar.recipe import train_litestar
 from vision.training.litestar.storage import load_detector, save_litestar
 from vision.training.loop import DEVICE
+from vision.training.tuning.run import tune
 
 TEACHER_SHARE = 0.15
 
@@ -53,25 +56,24 @@ def train(
     )
     origin = _origin(stage, data, len(pictures), minutes, start, network)
 
-    if network:
+    if not (network or afresh):
+        tune(stage, pictures, data.resolve().name, minutes, out, checkpoint)
+        shutil.rmtree(checkpoint)
+    elif network:
         chosen = load_detector(start) if start else LiteStarYolo(NETWORKS[network], pretrained=True)
         origin |= {"trained_with_depth_model": depth.name} if depth else {}
         save_litestar(train_litestar(chosen, pictures, minutes, checkpoint, not start, depth), out, origin)
     elif stage == "detector":
-        detector = DenseDetector(pretrained=afresh)
-        if not afresh:
-            load_weights(detector, bundled(stage))
+        detector = DenseDetector(pretrained=True)
         cards.save_detector(train_detector(detector, pictures, minutes, checkpoint, afresh), out, origin)
     else:
-        classifier = Classifier(pretrained=afresh)
-        if not afresh:
-            load_weights(classifier, bundled(stage))
+        classifier = Classifier(pretrained=True)
         crops = Crops(pictures)
-        if afresh and DEVICE.type == "cuda":
+        if DEVICE.type == "cuda":
             teacher = train_teacher(crops, minutes * TEACHER_SHARE, teacher_checkpoint)
             classifier = distil(classifier, teacher, crops, minutes * (1 - TEACHER_SHARE), checkpoint)
         else:
-            classifier = learn(classifier, crops, take_notes(crops) if afresh else None, minutes, checkpoint)
+            classifier = learn(classifier, crops, take_notes(crops), minutes, checkpoint)
         cards.save_classifier(classifier, out, origin)
     checkpoint.unlink(missing_ok=True)
     teacher_checkpoint.unlink(missing_ok=True)
@@ -109,4 +111,6 @@ def _compare(stage: str, out: Path, val: list[Picture], depth: Path | None) -> s
     else:
         return "It is unmeasured: there are no val labels to score it on."
     write_card(out, read_card(out) | {"val": new})
-    return verdict
+    return (
+        f"{verdict} {compare_with_bundled(stage, val, **{stage: out}, **({'depth': depth} if depth else {}))}"
+    )

@@ -9,10 +9,10 @@ from farm.teaching import labels, runs, serving, versions
 from farm.teaching.models import Frame, Run, Version
 from farm.teaching.runs import Reporter
 from farm.teaching.splitting import Split
-from vision.runtime import ModelError
 from vision.teaching.answering import Answerer
+from vision.teaching.comparing import attempt
 from vision.teaching.judging import mistakes, verdict
-from vision.teaching.marking import Marks, mark
+from vision.teaching.marking import Marks
 from vision.training.coco import DataError, Picture
 
 TRAINING_SHARE = 0.95  # of the progress bar
@@ -78,11 +78,11 @@ def compare(run: Run, report: Reporter, start: float = 0) -> str:
     for done, frame in enumerate(judging):
         report(start + (1 - start) * done / len(judging), "Comparing it with the model in use")
         truth = labels.truth(frame)
-        before, after = (_answer(rival, stage, truth) for rival in rivals)
-        old.append(mark(truth, before))
-        new.append(mark(truth, after))
+        before, after = (attempt(rival, stage, truth) for rival in rivals)
+        old.append(before.marks)
+        new.append(after.marks)
         gain = mistakes(stage, old[-1]) - mistakes(stage, new[-1])
-        examples.append((gain, _example(frame, before, after)))
+        examples.append((gain, _example(frame, before.answers, after.answers)))
     examples.sort(key=lambda example: -example[0])
     # Its worst frames are shown beside its best.
     shown = examples[:GAINS_SHOWN] + examples[GAINS_SHOWN:][-LOSSES_SHOWN:]
@@ -97,15 +97,6 @@ def compare(run: Run, report: Reporter, start: float = 0) -> str:
     }
     version.save(update_fields=["verdict", "comparison"])
     return f"{version.get_verdict_display()}."
-
-
-def _answer(answerer: Answerer, stage: str, truth: Picture) -> Picture:
-    try:
-        return answerer.answer_stage(stage, truth)
-    except DataError, ModelError:
-        raise
-    except Exception as error:  # an uploaded model can fail in any way
-        raise ModelError(f"The model does not take and give what its card says: {error!r:.300}") from error
 
 
 def _example(frame: Frame, old: Picture, new: Picture) -> dict[str, object]:

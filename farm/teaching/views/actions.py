@@ -6,14 +6,14 @@ from typing import Any, cast
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 from rest_framework import exceptions
 
 from farm.accounts.models import User
 from farm.accounts.roles import Ability, needs
-from farm.teaching import frames, reanalysis, runs, versions
+from farm.teaching import exporting, frames, reanalysis, runs, versions
 from farm.teaching import serializers as shapes
 from farm.teaching.models import Frame, Run, Version
 from farm.teaching.serializers import checked
@@ -21,12 +21,12 @@ from farm.teaching.serializers import checked
 Action = Callable[..., Any]
 
 
-def _button(ability: Ability) -> Callable[[Action], Callable[..., HttpResponse]]:
-    """The action returns where to go next, or None for the overview."""
+def _button(ability: Ability) -> Callable[[Action], Callable[..., HttpResponseBase]]:
+    """The action returns a response, where to go next, or None for the overview."""
 
-    def decorate(action: Action) -> Callable[..., HttpResponse]:
+    def decorate(action: Action) -> Callable[..., HttpResponseBase]:
         @wraps(action)
-        def view(request: HttpRequest, **named: int) -> HttpResponse:
+        def view(request: HttpRequest, **named: int) -> HttpResponseBase:
             target = None
             try:
                 target = action(request, cast(User, request.user), **named)
@@ -35,7 +35,7 @@ def _button(ability: Ability) -> Callable[[Action], Callable[..., HttpResponse]]
             except exceptions.ValidationError as refusal:
                 for field, reasons in cast(dict[str, list[str]], refusal.detail).items():
                     messages.error(request, f"{field.title()}: {reasons[0]}")
-            return redirect(target or "teaching:overview")
+            return target if isinstance(target, HttpResponseBase) else redirect(target or "teaching:overview")
 
         return require_POST(needs(ability)(view))
 
@@ -57,6 +57,11 @@ def delete_frame(request: HttpRequest, user: User, pk: int) -> str:
     frames.delete(user, get_object_or_404(Frame, pk=pk))
     messages.success(request, "The frame and its picture are deleted.")
     return "teaching:frames"
+
+
+@_button(Ability.MANAGE)
+def export(request: HttpRequest, user: User) -> HttpResponseBase:
+    return exporting.download(request, user, **checked(shapes.FrameExportSerializer, request.POST))
 
 
 @_button(Ability.MANAGE)

@@ -65,7 +65,7 @@ def pack(data: Path, fonts: Path, file: Path, backgrounds: int) -> None:
     """`backgrounds` is how many pictures of animals to keep."""
     photos = _real_tags(data)
     if not any(photo.kind == "scene" and photo.tags for photo in photos):
-        raise DataError(f"{data / 'tags' / 'scenes.json'} has no boxed tags in its train split.")
+        raise DataError(f"The train split of {data} has no whole picture with a boxed tag.")
     photos += _animals(data, backgrounds)
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for number, photo in enumerate(photos):
@@ -119,16 +119,19 @@ def _real_tags(data: Path) -> list[Photo]:
             image, "scene" if scene.is_photo else "closeup", tags=[list(box) for box in scene.boxes]
         )
         photos.append(shrunk(photo, 1024 if scene.is_photo else 192))
-        for box, number in zip(scene.boxes, scene.numbers, strict=True):
-            if number:  # few, and nearest to what a barn shows, so each counts several times
-                photos += [Photo(cut_view(image, box, KEPT_SPAN, KEPT_VIEW), "view", number=number)] * 4
+        for box, number, lines in zip(scene.boxes, scene.numbers, scene.lines, strict=True):
+            if number:
+                view = Photo(cut_view(image, box, KEPT_SPAN, KEPT_VIEW), "view", number=number)
+                view.line = kept_line(Tag(box, number, lines)) if lines else None
+                # Tags in scenes are few, and nearest to what a barn shows, so each counts several times.
+                photos += [view] * (1 if lines else 4)
     return photos
 
 
 def kept_line(tag: Tag) -> list[list[float]]:
     """The tag's labelled line as a parallelogram in its kept view."""
     low, high = np.reshape(tag.box, (2, 2))
-    a, b, c, d = (np.array(tag.line) - (low + high) / 2) / ((high - low) * KEPT_SPAN / 2)
+    a, b, c, d = (np.array(tag.lines[0].corners) - (low + high) / 2) / ((high - low) * KEPT_SPAN / 2)
     return list((np.array([a + b + c + d, b + c - a - d, c + d - a - b]) / 4).tolist())
 
 

@@ -4,7 +4,7 @@ import csv
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import cv2
@@ -12,7 +12,7 @@ import numpy as np
 
 from vision.results import Box
 from vision.tags.geometry import ALPHABET
-from vision.training.coco import DataError
+from vision.training.coco import DataError, Picture, TagLine, read_pictures
 
 
 @dataclass
@@ -22,6 +22,7 @@ class Scene:
     is_photo: bool  # otherwise a crop that one tag fills
     boxes: list[Box]
     numbers: list[str | None]
+    lines: list[list[TagLine]] = field(default_factory=list)
 
 
 def read_closeups(data: Path, split: str) -> list[tuple[Path, str]]:
@@ -35,6 +36,9 @@ def read_closeups(data: Path, split: str) -> list[tuple[Path, str]]:
 
 def read_scenes(data: Path, split: str) -> list[Scene]:
     file = data / "tags" / "scenes.json"
+    if not file.exists() and any(data.glob("*.json")):
+        labelled = data / f"{split}.json"
+        return [_scene(picture) for picture in read_pictures(labelled)] if labelled.exists() else []
     with _understanding(file):
         coco, scenes = json.loads(file.read_bytes()), {}
         for image in coco["images"]:
@@ -48,7 +52,16 @@ def read_scenes(data: Path, split: str) -> list[Scene]:
                 x, y, width, height = annotation["bbox"]
                 scene.boxes.append((x, y, x + width, y + height))
                 scene.numbers.append(plain(annotation.get("number") or "") or None)
+                scene.lines.append([])
     return list(scenes.values())
+
+
+def _scene(picture: Picture) -> Scene:
+    boxes, lines = [tag.box for tag in picture.tags], [tag.lines for tag in picture.tags]
+    numbers = [plain(tag.number or "") or None for tag in picture.tags]
+    return Scene(
+        picture.path, picture.source_path or picture.path.name, picture.exhaustive, boxes, numbers, lines
+    )
 
 
 def plain(number: str) -> str:

@@ -18,6 +18,9 @@ KEPT_BOX = (_MARGIN, _MARGIN, KEPT_VIEW - _MARGIN, KEPT_VIEW - _MARGIN)
 def with_lines(material: Material, reader: TagReader) -> Material:
     views = []
     for view in material.photos.get("view", []):
+        if view.line:
+            views.append(view)
+            continue
         guess = reader.read(view.image, KEPT_BOX).guess
         if SequenceMatcher(None, guess or "", view.number or "").ratio() >= LEAST_AGREEMENT:
             line = reader.find_lines(view.image, KEPT_BOX)[0][0].frame * VIEW_SPAN / KEPT_SPAN

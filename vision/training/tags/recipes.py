@@ -25,7 +25,8 @@ ON_GPU = DEVICE.type == "cuda"
 REAL_SHARE = 0.05
 GENTLE_RATE = 4e-4
 # The rest stay synthetic, or the reader would learn the farm's few numbers by heart.
-GENTLE_REAL_SHARE = 0.3
+MOST_REAL_SHARE = 0.3
+PLENTY_OF_REAL_TAGS = 1000
 
 
 def train_finder(
@@ -62,7 +63,9 @@ def train_reading(
     def loss_of(network: Reading, batch: Batch) -> torch.Tensor:
         return reading_loss(network.train(not gentle), batch)
 
-    rate, real_share = (GENTLE_RATE, GENTLE_REAL_SHARE) if gentle else (4e-3, REAL_SHARE)
+    plenty = len(material.photos.get("view", [])) >= PLENTY_OF_REAL_TAGS
+    rate = GENTLE_RATE if gentle else 4e-3
+    real_share = MOST_REAL_SHARE if gentle or plenty else REAL_SHARE
     _suit_device(network)
     with closing(Pool(partial(make_view, material), 60_000 if ON_GPU else 2000, workers)) as pool:
         batches = _with_real_tags(material, pool, 288 if ON_GPU else 24, real_share)

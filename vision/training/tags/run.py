@@ -1,5 +1,7 @@
 """A training run from end to end: train a part, write its models and cards, and score them."""
 
+import hashlib
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -8,12 +10,15 @@ import torch
 
 from vision.runtime import ModelError, bundled, read_card
 from vision.tags.reader import MODELS, TagReader
+from vision.teaching.comparing import compare_with_bundled
+from vision.training.coco import EAR_TAG, DataError, read_pictures
 from vision.training.export import write_card
 from vision.training.loop import DEVICE
 from vision.training.tags import cards, parts, recipes
 from vision.training.tags.evaluation import evaluate
 from vision.training.tags.material import BACKGROUNDS, FONTS, Material, pack, unpack
 from vision.training.tags.real_lines import with_lines
+from vision.training.tuning.run import tune
 
 SHARES = {"finder": 0.4, "reading": 0.6}  # of the time
 WORKERS_FOR_GPU = 4
@@ -23,6 +28,8 @@ def train_tags(data: Path, minutes: float, out: Path, afresh: bool, paper: bool)
     """Both parts, one after the other. Returns a line for the user."""
     if out.is_file() or out.suffix == ".onnx":
         raise ModelError(f"For tags, --out must name a folder for the three models, not {out}.")
+    if not (afresh or paper or (data / "tags").exists()):
+        return _tune(data, minutes, out)
     with tempfile.TemporaryDirectory() as folder:
         pack(data, FONTS, Path(folder, "material.zip"), BACKGROUNDS)
         material = unpack(Path(folder, "material.zip"))
@@ -35,6 +42,18 @@ def train_tags(data: Path, minutes: float, out: Path, afresh: bool, paper: bool)
         return f"Wrote three models to {out}. They are unmeasured: there are no val tags to score them on."
     counts = ", ".join(f"{new[name]} {name} (bundled: {old[name]})" for name in ("found", "exact", "wrong"))
     return f"Wrote three models to {out}. Of {new['tags']} val tags on animals: {counts}."
+
+
+def _tune(data: Path, minutes: float, out: Path) -> str:
+    """As the Improve button does."""
+    pictures = [picture for picture in read_pictures(data / "train.json") if picture.tags]
+    if not pictures:
+        raise DataError(f"{data / 'train.json'} has no {EAR_TAG} boxes to learn from.")
+    val = read_pictures(data / "val.json") if (data / "val.json").exists() else []
+    job = hashlib.sha256(f"{minutes}".encode() + (data / "train.json").read_bytes()).hexdigest()
+    tune("tags", pictures, data.resolve().name, minutes, out, work := out / f"{job[:8]}.checkpoint")
+    shutil.rmtree(work)
+    return f"Wrote the models to {out}. {compare_with_bundled('tags', val, tags=out)}"
 
 
 def train_part(

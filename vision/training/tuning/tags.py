@@ -48,7 +48,7 @@ def _view(image: np.ndarray, tag: Tag, reader: TagReader) -> Photo | None:
     """People give a tag's number and not its place, so the bundled line finder says where it is."""
     if not tag.number:
         return None
-    if tag.line:
+    if tag.lines:
         line = material.kept_line(tag)
     elif ways := reader.find_lines(image, tag.box):
         line = (ways[0][0].frame * VIEW_SPAN / KEPT_SPAN).tolist()

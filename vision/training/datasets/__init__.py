@@ -1,0 +1,1 @@
+"""Other tools' layouts for labelled pictures. Needs no torch."""
