@@ -55,7 +55,7 @@ class Change(Verdict):
 
     def explain(self, row: int) -> Finding:
         found, hours = self.compared, self.measure.hours
-        shares, usual = found.shares[row] * self.scale, found.usual[row] * self.scale
+        shares, usual = found.days.shares[row] * self.scale, found.days.usual[row] * self.scale
         did = self.phrases[0].format(shares[-1]), self.phrases[1].format(usual[-1])
         alone = row == PEN or self.group.recorded[self.end] < 2
         why = (
@@ -65,7 +65,7 @@ class Change(Verdict):
         labels = (f"{day.day} {day:%b}" for day in self.group.dates_to(self.end))
         title = f"{self.title}, in the {hours} hours to {self.group.moment(self.end):%H:%M} each day"
         drawn = chart(title, labels, shares, 1, "Usual" if alone else "Usual, allowing for its pen", usual)
-        most_telling = self.end - hours + int(np.nanargmax(self.direction * found.excess[row]))
+        most_telling = self.end - hours + int(np.nanargmax(self.direction * found.days.excess[row]))
         return Finding(why, drawn, most_telling, self.doing)
 
 

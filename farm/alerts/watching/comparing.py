@@ -1,6 +1,6 @@
 """How far each row's last hours lie from the same hours of its own earlier days."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,6 +9,9 @@ from farm.alerts.watching.group import PEN, Flags, Group
 from farm.observations.history.figures import HOUR, Array, ratio
 
 _MAD_TO_DEVIATION = 1.4826
+# A spread leans on the pen mates' as if that were this many more days, and theirs on a cautious guess.
+_MATES_DAYS, _CAUTION_DAYS, _CAUTION = 40, 15, 1.2
+_LEAST_OWN = 0.7  # an erratic animal is not held to its pen mates' steadiness
 
 
 class Measure(NamedTuple):
@@ -19,13 +22,15 @@ class Measure(NamedTuple):
     hours: int
     least_hours: float  # observed, for a day to count
     least_expected: float  # of `part`: hours when it never eats say nothing of its appetite
-    least_spread: float  # a few calm days must not make a small change look extraordinary
+    noise: float  # how much a wholly observed day is taken to vary, until the days show otherwise
+    bouts: float  # roughly, in the hours judged
+    sharpened: bool = False  # for its deviations; the change that people are shown never is
 
 
-EATING = Measure(columns.EATING, columns.KNOWN, 24, 4, HOUR / 2, 0.05)
-LYING = Measure(columns.LYING, columns.KNOWN, 24, 4, HOUR, 0.05)
-MOVING = Measure(columns.DISTANCE, columns.MEASURED, 24, 4, 50, 0.1)
-LYING_DOWN = Measure(columns.LIE_DOWNS, columns.KNOWN, 6, 3, 1, 0.2)
+EATING = Measure(columns.EATING, columns.KNOWN, 24, 4, HOUR / 2, 0.06, 30, sharpened=True)
+LYING = Measure(columns.LYING, columns.KNOWN, 24, 4, HOUR, 0.06, 100)
+MOVING = Measure(columns.DISTANCE, columns.MEASURED, 24, 4, 50, 0.1, 50)
+LYING_DOWN = Measure(columns.LIE_DOWNS, columns.KNOWN, 6, 3, 1, 0.3, 6)
 
 
 def median(values: Array) -> Array:
@@ -42,43 +47,64 @@ def _other_days(hours: Array) -> Array:
     return np.asarray(others)
 
 
+class _Days:
+    """Each day's `part` against what the row's other days lead one to expect in the hours that were seen.
+
+    Sharpened, it leaves out two kinds of noise. Hours count as far as the pen is usually at it then, since
+    eating seen at night is often a resting animal misread. And time of unknown behaviour, which is seldom
+    eating, stays in the whole.
+    """
+
+    def __init__(self, group: Group, end: int, measure: Measure, sharpened: bool = False) -> None:
+        days = group.comparable(end)[:, :, -measure.hours :]
+        part, whole = days[..., measure.part], days[..., columns.OBSERVED if sharpened else measure.whole]
+        known_before = _other_days(whole)
+        # A glimpse of an hour is no baseline for the whole of one.
+        matched = known_before >= np.maximum(whole, 60)
+        self.profile = _other_days(part) / np.maximum(known_before, 1)
+        part, weights = part * matched, whole * matched
+        self.observed, self.seen = whole.sum(2), weights.sum(2)
+        self.excess = np.where(weights[:, -1] > 0, part[:, -1] - weights[:, -1] * self.profile[:, -1], np.nan)
+        counts = self.seen >= measure.least_hours * HOUR
+        counts &= (weights * self.profile).sum(2) >= measure.least_expected
+        if sharpened:
+            emphasis = np.sqrt(np.where(known_before[PEN] > 0, self.profile[PEN], self.profile) + 0.01)
+            part, weights = part * emphasis, weights * emphasis
+
+        got, expected = part.sum(2), (weights * self.profile).sum(2)
+        plain = ratio(got, expected * counts)
+        others = _rest_of_pen(plain, weights, part[PEN], self.profile[PEN], group.recorded[end])
+        own = plain / others
+        own[PEN, ~group.same_animals(end)] = np.nan
+        centre, self.plain_centre = _centre(own[:, :-1], measure), _centre(plain[:, :-1], measure)
+        self.changes = ratio(own, centre[:, None]) - 1
+        self.plain_change = ratio(plain[:, -1], self.plain_centre) - 1
+        self.shares = ratio(got, self.seen * counts)
+        self.usual = ratio(expected, self.seen * counts) * others * centre[:, None]
+
+
 class Comparison:
     """Arrays are by row, or rows × days with the day being judged last. NaN is no verdict."""
 
     def __init__(self, group: Group, end: int, measure: Measure, baseline_days: int) -> None:
-        days = group.comparable(end)[:, :, -measure.hours :]
-        part, whole = days[..., measure.part], days[..., measure.whole]
-        known_before = _other_days(whole)
-        # A glimpse of an hour is no baseline for the whole of one.
-        matched = known_before >= np.maximum(whole, 60)
-        profile = _other_days(part) / np.maximum(known_before, 1)
-        weights = whole * matched
+        self.days = days = _Days(group, end, measure)
+        self.baseline_days = (~np.isnan(days.changes[:, :-1])).sum(1)
+        self.judged: Flags = (self.baseline_days >= baseline_days) & group.here[:, end]
+        self.judged &= ~np.isnan(days.changes[:, -1])
+        self.change = np.where(self.judged, days.changes[:, -1], np.nan)
+        self.plain_change = days.plain_change
+        self.level = days.profile[:, -1].mean(1) * days.plain_centre
 
-        self.observed = whole.sum(2)
-        self.excess = np.where(weights > 0, part - whole * profile, np.nan)[:, -1]  # by hour of the last day
-        seen, expected = weights.sum(2), (weights * profile).sum(2)
-        counts = (seen >= measure.least_hours * HOUR) & (expected >= measure.least_expected)
-        self.shares = ratio((part * matched).sum(2), seen * counts)
-        plain = ratio(self.shares * seen, expected)
-        others = _rest_of_pen(plain, weights, part[PEN], profile[PEN], group.recorded[end])
-        own = plain / others
-        own[PEN, ~group.same_animals(end)] = np.nan
+        tested = _Days(group, end, measure, sharpened=True) if measure.sharpened else days
+        covered = tested.seen / (measure.hours * HOUR)
+        self.deviations = tested.changes[:, -1] / _spread(tested.changes, covered, measure)
 
-        self.baseline_days = (~np.isnan(own[:, :-1])).sum(1)
-        self.judged: Flags = (
-            (self.baseline_days >= baseline_days) & ~np.isnan(own[:, -1]) & group.here[:, end]
-        )
-        centre = median(own[:, :-1])[:, None]
-        changes = ratio(own, centre) - 1
-        self.usual = ratio(expected, seen * counts) * others * centre
-        self.change = np.where(self.judged, changes[:, -1], np.nan)
-        self.plain_change = ratio(plain[:, -1], median(plain[:, :-1])) - 1
-        self.level = profile[:, -1].mean(1) * median(plain[:, :-1])
 
-        spread = _spread(changes, expected * others, self.baseline_days, measure)
-        if measure.part == columns.LIE_DOWNS:  # a count of a few varies by its square root
-            spread = np.maximum(spread, np.maximum(expected[:, -1], 1) ** -0.5)
-        self.deviations = self.change / spread
+def _centre(days: Array, measure: Measure) -> Array:
+    """A mean in which no odd day counts for more than a little."""
+    middle = median(days)[:, None]
+    tamed = days.clip(middle * (1 - 2 * measure.noise), middle * (1 + 2 * measure.noise))
+    return ratio(np.nansum(tamed, 1), (~np.isnan(days)).sum(1))
 
 
 def _rest_of_pen(plain: Array, weights: Array, pen_part: Array, pen_profile: Array, heads: int) -> Array:
@@ -95,16 +121,20 @@ def _rest_of_pen(plain: Array, weights: Array, pen_part: Array, pen_profile: Arr
     return np.asarray(others)
 
 
-def _spread(changes: Array, amounts: Array, days: Array, measure: Measure) -> Array:
-    """One robust deviation of the last day's change. The less there was to see, the wider it is."""
-    typical = median(np.where(np.isnan(changes), np.nan, amounts)[:, :-1])
-    thinness = np.sqrt(np.fmax(ratio(typical[:, None], amounts), 1))
-    misses = np.abs(changes / thinness)[:, :-1] * (days / np.maximum(days - 1, 1))[:, None]
-    spread = np.fmax(_MAD_TO_DEVIATION * median(misses), measure.least_spread)
-    if len(changes) > 1:
-        # A fortnight says little of how much one animal varies, so it varies at least as its pen mates do.
-        pooled = _MAD_TO_DEVIATION * median(misses[1:].ravel())
-        spread[1:] = np.fmax(
-            spread[1:], pooled * np.sqrt(np.fmax(ratio(median(typical[1:]), typical[1:]), 1))
-        )
-    return np.asarray(spread * thinness[:, -1])
+def _spread(changes: Array, covered: Array, measure: Measure) -> Array:
+    """One robust deviation of the last day's change. `covered` is the share of each day that was seen."""
+    # A day seen in part catches more or fewer bouts by chance, so it says less, as baseline or as news.
+    noise = np.sqrt(measure.noise**2 + (1 / covered.clip(0.01, 1) - 1) / measure.bouts)
+    misses, days = np.abs(changes / noise)[:, :-1], (~np.isnan(changes[:, :-1])).sum(1)
+    misses *= _MAD_TO_DEVIATION * (days / np.maximum(days - 1, 1))[:, None]
+    own = np.nan_to_num(median(misses))
+    # A fortnight says little of how much one animal varies, so its pen mates' days count too.
+    mates = np.full(len(own), _CAUTION)
+    if len(own) > 1:
+        mates[1:] = _blend(np.nan_to_num(median(misses[1:].ravel())), days[1:].sum(), _CAUTION, _CAUTION_DAYS)
+    scale = np.maximum(_blend(own, days, mates, _MATES_DAYS), _LEAST_OWN * own)
+    return np.asarray(noise[:, -1] * scale)
+
+
+def _blend(one: Any, its_days: Any, other: Any, other_days: float) -> Array:
+    return np.asarray(np.sqrt((its_days * one**2 + other_days * other**2) / (its_days + other_days)))

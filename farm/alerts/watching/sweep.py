@@ -93,7 +93,7 @@ def _video(subject: Subject, group: Group, finding: Finding) -> dict[str, Any]:
 def _note_readiness(group: Group, end: int, days_needed: int, now: datetime) -> None:
     found = comparing.Comparison(group, end, comparing.EATING, days_needed)
     known = group.hours[:, end - 24 * DAYS : end, KNOWN].reshape(-1, DAYS, 24).sum(2)
-    set_aside = (known - found.observed).sum(1) >= comparing.EATING.least_hours * HOUR
+    set_aside = (known - found.days.observed).sum(1) >= comparing.EATING.least_hours * HOUR
 
     def of(row: int) -> list[Any]:
         state = State.WATCHED if found.judged[row] else State.BARELY_SEEN
