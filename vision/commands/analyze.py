@@ -27,6 +27,7 @@ def main(argv: list[str]) -> int:
             options.detector,
             options.min_score,
             depth=options.depth,
+            classifier=options.classifier,
             pose=options.pose,
             visual=options.visual,
             kinematic=options.kinematic,
@@ -72,6 +73,7 @@ def _parser() -> argparse.ArgumentParser:
         metavar="PATH",
         help="for a fusion detector: an ONNX depth model, or a folder of depth maps",
     )
+    parser.add_argument("--classifier", type=Path, metavar="FILE", help="use this ONNX classifier")
     parser.add_argument("--tags", type=Path, metavar="DIR", help="use the tag models in DIR")
     parser.add_argument("--pose", type=Path, metavar="FILE", help="take keypoints from this ONNX model")
     parser.add_argument(
