@@ -60,14 +60,12 @@ def main() -> None:
             camera.loop = animals
             delays.append(seconds_until(tile.locator(".box").count))
         print(
-            f"An animal's box was on the wall after {delays} s. {' '.join(tile.locator('.remark').all_inner_texts())}"
+            f"An animal's box was on the wall after {delays} s.", *tile.locator(".remark").all_inner_texts()
         )
         camera.silent = True
-        on_the_wall = seconds_until(tile.get_by_text("Offline", exact=True).count)
-        alert = seconds_until(page.locator("a[href^='/alerts/']", has_text="Pen 0").count)
-        print(
-            f"The silent camera was offline on the wall after {on_the_wall} s, with its alert by {on_the_wall + alert:.1f} s."
-        )
+        offline = seconds_until(tile.get_by_text("Offline", exact=True).count)
+        alert = offline + seconds_until(page.locator(".toast", has_text="offline").count)
+        print(f"A silent camera was offline on the wall after {offline} s, with its alert by {alert:.1f} s.")
 
 
 if __name__ == "__main__":

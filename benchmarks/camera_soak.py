@@ -75,9 +75,10 @@ def report_clips(home: Path) -> None:
             ]
             gaps = [round(step, 1) for step in steps if abs(step) > SEAMLESS]
             recorded, analysed, skipped = (sum(clip[at] for clip in clips) for at in (1, 2, 3))
+            failed = sum(clip[4] == "failed" for clip in clips)
             print(
-                f"{name}: {len(clips)} clips, {recorded:.0f} s recorded, gaps {gaps}, {analysed:.0f} s analysed,"
-                f" {skipped:.0f} s left out, {sum(clip[4] == 'failed' for clip in clips)} failed",
+                f"{name}: {len(clips)} clips, {recorded:.0f} s recorded, gaps {gaps},"
+                f" {analysed:.0f} s analysed, {skipped:.0f} s left out, {failed} failed",
                 file=sys.stderr,
             )
 

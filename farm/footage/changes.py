@@ -17,8 +17,8 @@ from farm.herd.models import Pen
 from farm.observations import storing
 from farm.observations.eid import placing
 from farm.observations.history import rollups
-from farm.observations.identity import linking
-from farm.observations.models import Reader
+from farm.observations.identity import linking, trails
+from farm.observations.models import Reader, Track
 from farm.operations import bucket
 
 
@@ -78,7 +78,9 @@ def reanalyse(user: User, clip: Clip) -> None:
     subjects = rules.subjects_in(clip)
     clip.jobs.filter(kind__in=[Job.Kind.SPAN, Job.Kind.LIVE]).delete()
     clip.awaits_turn, clip.skipped = False, 0
+    heirs = trails.bequeath(clip)
     clip.spans.all().delete()
+    _relink(heirs)
     clip.status, clip.error, clip.cut_off, clip.analysed_to, clip.reached = (
         Clip.Status.QUEUED,
         "",
@@ -91,6 +93,11 @@ def reanalyse(user: User, clip: Clip) -> None:
     rules.review(subjects)
     rules.review_clip(clip)
     jobs.enqueue(clip, Job.Kind.SPAN)
+
+
+def _relink(tracks: list[Track]) -> None:
+    for track in tracks:
+        linking.link(track.clip, [track.pk])
 
 
 def _refuse_while_recording(clip: Clip) -> None:
@@ -115,8 +122,9 @@ def delete(user: User, clip: Clip) -> None:
 def remove(clip: Clip) -> None:
     subjects, folder = rules.subjects_in(clip), clip.folder
     rules.forget_clip(clip)
-    clip_id = clip.pk
+    clip_id, heirs = clip.pk, trails.bequeath(clip)
     clip.delete()
+    _relink(heirs)
     rollups.follow(clip_id)
     rules.review(subjects)
     transaction.on_commit(lambda: shutil.rmtree(folder, ignore_errors=True))

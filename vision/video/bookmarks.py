@@ -99,7 +99,7 @@ def bookmark_before(path: Path, layout: Layout, time: int) -> Bookmark | None:
     found = None
     with open_source(path) as source:
         marks = skim(source, layout)
-        clock, _ = next(marks, (layout.clock(), None))
+        clock, first = next(marks, (layout.clock(), None))
         if source.format == "mov" and layout.timed:  # always indexed, and never jumps back
             ticks = int((time - clock.offset) / SECOND / float(source.stream.time_base))
             with suppress(av.FFmpegError):
@@ -108,4 +108,5 @@ def bookmark_before(path: Path, layout: Layout, time: int) -> Bookmark | None:
             if clock.time > time:
                 break
             found = bookmark or found
-    return found
+    # A seek back to the first keyframe runs the clock over it twice.
+    return None if found and first and found.position == first.position else found

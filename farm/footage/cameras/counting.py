@@ -10,27 +10,28 @@ import numpy as np
 from farm.footage import boxes
 from farm.footage.cameras import heat, shapes
 from farm.footage.cameras.models import Coverage, HeadCount, Visit, Zone
-from farm.footage.models import Span
+from farm.footage.models import Clip, Span
 from farm.observations.models import Track
 from vision.results import head_count
 
 SHORTEST_VISIT = 3.0  # seconds; anything less is walking past
 LONGEST_BREAK = 10.0  # seconds away or out of sight, within one visit
 _LONGEST_HOLD = 2.0  # seconds that one picture can stand for
-_LOOK_BACK = timedelta(minutes=5)
+_LONGEST_CLIP = timedelta(hours=2)
 
 
 def count(span: Span) -> bool:
     """Replaces what was counted in the span. True if a track turns out to be in another pen."""
     clip = span.clip
-    frames = span.while_seeing(boxes.read(span.boxes_file))
-    times = np.array([frame[0] for frame in frames] + [span.end])
-    gaps = np.diff(times)
-    lengths = np.where(gaps <= _LONGEST_HOLD, gaps, 0.2).clip(0)
+    every_frame = boxes.read(span.boxes_file)
+    times = [frame[0] for frame in every_frame]
+    gaps = np.diff([*times, span.end])
+    lengths = dict(zip(times, np.where(gaps <= _LONGEST_HOLD, gaps, 0.2).clip(0).tolist(), strict=True))
+    frames = span.while_seeing(every_frame)
     rows = _rows(span, frames)
-    seconds = lengths[times.searchsorted(rows[:, 0])]
+    seconds = np.array([lengths[t] for t in rows[:, 0].tolist()])
     about = {"span": span, "camera_id": clip.camera_id, "at": clip.time_at(span.start)}
-    about["observed"] = round(float(lengths.sum()), 3)
+    about["observed"] = round(sum(lengths[frame[0]] for frame in frames), 3)
     Coverage(**about, heat=heat.pack(rows[:, 2:], seconds)).save()
 
     zones = list(Zone.objects.filter(camera=clip.camera_id))
@@ -48,7 +49,7 @@ def count(span: Span) -> bool:
 
     span.visits.all().delete()
     if places := [zone for zone in zones if zone.kind not in (Zone.Kind.PEN, Zone.Kind.IGNORE)]:
-        seen = np.concatenate([_rows_before(span, tracks), rows])
+        seen = np.concatenate([rows, *_rows_before(span, tracks)][::-1])
         Visit.objects.bulk_create(visit for zone in places for visit in _visits(zone, span, seen, tracks))
     return bool(zoned) and _assign_pens(span, tracks, rows[:, 1], pens)
 
@@ -59,22 +60,22 @@ def _rows(span: Span, frames: list[Any]) -> np.ndarray:
     return rows.reshape(-1, 6) / (1, 1, *(span.clip.width, span.clip.height) * 2)
 
 
-def _rows_before(span: Span, tracks: dict[int, Track]) -> np.ndarray:
-    """What the same animals did in the span before, even in the clip before, in this clip's seconds."""
+def _rows_before(span: Span, tracks: dict[int, Track]) -> Iterator[np.ndarray]:
+    """What the same animals did just before the span, even in other clips, in this clip's seconds."""
     clip = span.clip
-    near = {"clip__camera": clip.camera_id, "clip__recorded_at__lt": clip.recorded_at}
-    earlier = (
-        clip.spans.filter(index=span.index - 1)
-        if span.index
-        else Span.objects.filter(**near, clip__recorded_at__gt=clip.recorded_at - _LOOK_BACK)
+    clips = Clip.objects.filter(
+        camera=clip.camera_id, recorded_at__range=(clip.recorded_at - _LONGEST_CLIP, clip.recorded_at)
     )
-    before = earlier.select_related("clip").order_by("clip__recorded_at", "index").last()
-    if before is None:
-        return np.zeros((0, 6))
-    rows = _rows(before, boxes.read(before.boxes_file))
-    rows[:, 0] += (before.clip.recorded_at - clip.recorded_at).total_seconds()
-    same = [index for index, track in tracks.items() if span.index or track.trail not in (None, track.pk)]
-    return rows[np.isin(rows[:, 1], same) & (rows[:, 0] < span.start)]
+    lately = Span.objects.filter(clip__in=clips).exclude(clip=clip, index__gte=span.index)
+    trails = {track.trail for track in tracks.values()} - {None}
+    for before in lately.select_related("clip").order_by("-clip__recorded_at", "-index")[:10]:
+        lead = (before.clip.recorded_at - clip.recorded_at).total_seconds()
+        if before.end + lead < span.start - LONGEST_BREAK - SHORTEST_VISIT:
+            return
+        same = before.clip.tracks.filter(trail__in=trails).values_list("index", flat=True)
+        rows = _rows(before, boxes.read(before.boxes_file)) + (lead, 0, 0, 0, 0, 0)
+        ours = np.isin(rows[:, 1], list(tracks if before.clip == clip else same))
+        yield rows[ours & (rows[:, 0] < span.start)]
 
 
 def _visits(zone: Zone, span: Span, rows: np.ndarray, tracks: dict[int, Track]) -> Iterator[Visit]:

@@ -50,3 +50,17 @@ def hand_on_claims(tracks: list[Track]) -> list[Track]:
             behind += rows.select_related("clip")
             rows.update(claimed=due.claimed_id)
     return behind
+
+
+def bequeath(clip: Clip) -> list[Track]:
+    """Before a clip's results go: the numbers read in it pass to each trail's first track in another clip."""
+    others = Track.objects.filter(trail__in=clip.tracks.exclude(trail=None).values("trail")).exclude(
+        clip=clip
+    )
+    firsts = others.values("trail").annotate(first=Min("pk")).values("first")
+    heirs = list(Track.objects.filter(pk__in=firsts).select_related("clip"))
+    for heir in heirs:
+        clip.readings.filter(track__trail=heir.trail, stands=True).update(
+            clip=heir.clip, span=heir.span_id, track=heir, t=heir.start, seen_at=heir.started_at, box=None
+        )
+    return heirs
