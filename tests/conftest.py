@@ -129,7 +129,17 @@ def browser():
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         # Playwright keeps an event loop running in this thread, which Django takes for async code.
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
-        yield playwright.chromium.launch(executable_path=chromium, args=BROWSER_FLAGS)
+        browser, messages = playwright.chromium.launch(executable_path=chromium, args=BROWSER_FLAGS), []
+
+        def overheard(opened):
+            opened.on("console", lambda message: messages.append(message.text))
+            return opened
+
+        for name in ("new_context", "new_page"):
+            open_one = getattr(browser, name)
+            patch.setattr(browser, name, lambda open_one=open_one, **options: overheard(open_one(**options)))
+        yield browser
+    assert not [text for text in messages if "Content Security Policy" in text]
 
 
 @pytest.fixture

@@ -25,6 +25,8 @@ app.conf.update(
     worker_hijack_root_logger=False,
     worker_enable_remote_control=False,
     broker_connection_max_retries=None,
+    # No task here is affected, but leaving it off puts a long warning in the log.
+    worker_cancel_long_running_tasks_on_connection_loss=True,
     # Kept in memory: there is no schedule file for a power cut to corrupt.
     beat_scheduler="celery.beat:Scheduler",
     beat_schedule={

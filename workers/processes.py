@@ -16,7 +16,8 @@ from workers.app import app
 from workers.supervisor import Child
 
 LIGHT_THREADS = 16
-POOLED_CONNECTIONS = 20
+# It gives up reconnecting early, so that the next request tries afresh and waits out no long back-off.
+POOL = {"min_size": 2, "max_size": 20, "timeout": 10, "reconnect_timeout": 5}
 
 
 def web(listener: socket.socket) -> None:
@@ -29,7 +30,7 @@ def web(listener: socket.socket) -> None:
     if database["ENGINE"] == "farm.postgres":
         # Each request has a thread of its own, and would otherwise open a connection of its own.
         database["CONN_HEALTH_CHECKS"] = True
-        database["OPTIONS"]["pool"] = {"min_size": 2, "max_size": POOLED_CONNECTIONS, "timeout": 10}
+        database["OPTIONS"]["pool"] = POOL
 
     # Loads every view now, so that the first visitor does not wait for it.
     reverse("healthz")

@@ -3,8 +3,8 @@
 import logging
 from collections.abc import Mapping
 
-from django.db import Error, transaction
-from django.db.models import F
+from django.db import Error
+from django.db.models import Case, F, When
 
 from farm.operations.models import StageTime
 
@@ -14,10 +14,12 @@ OTHER = "decode_track_store"
 
 
 def add(seconds: Mapping[str, float]) -> None:
+    rows = StageTime.objects.filter(stage__in=seconds)
     try:
-        with transaction.atomic():
-            for stage, spent in seconds.items():
-                if not StageTime.objects.filter(stage=stage).update(seconds=F("seconds") + spent):
-                    StageTime.objects.create(stage=stage, seconds=spent)
+        if rows.count() < len(seconds):
+            StageTime.objects.bulk_create([StageTime(stage=name) for name in seconds], ignore_conflicts=True)
+        # One statement, which needs no turn at the write lock.
+        spent = Case(*(When(stage=name, then=float(each)) for name, each in seconds.items()))
+        rows.update(seconds=F("seconds") + spent)
     except Error as error:
         logger.warning("A task's timings were not saved: %s", error)
