@@ -1,7 +1,8 @@
 """Fine-tunes on 40 frames of each stand-in barn, as Improve does, and prints what was gained and forgotten.
 
-python -m benchmarks.teaching DATA WORK --minutes 10
+python -m benchmarks.teaching DATA WORK --minutes 20
 
+The minutes are of processor time, over all threads, so that other work on the machine does not matter.
 Stopped and run again, it goes on from what is in WORK. It downloads DETR ResNet-50, to label the frames.
 """
 
@@ -17,6 +18,7 @@ from vision.teaching.answering import Answerer
 from vision.teaching.comparing import attempt
 from vision.teaching.judging import tells_of, verdict
 from vision.teaching.marking import Marks
+from vision.training import loop
 from vision.training.coco import Picture
 from vision.training.evaluation import score_classifier, score_detector, val_pictures
 from vision.training.loop import Step, watching
@@ -99,9 +101,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--minutes", type=float, default=10)
+    parser.add_argument("--minutes", type=float, default=20)
     parser.add_argument("--only", nargs="+", choices=EXPERIMENTS, default=list(EXPERIMENTS))
     given = parser.parse_args()
+    loop.clock = time.process_time
     for name in given.only:
         print(name, json.dumps(experiment(name, given.data, given.work, given.minutes)), flush=True)
 

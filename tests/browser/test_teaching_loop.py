@@ -15,7 +15,8 @@ from vision.runtime import Model, bundled, card_path, read_card
 from vision.training.coco import read_pictures
 
 SIZE, FRAMES = (480, 360), 11
-SLOW = {"timeout": 180_000}
+SLOW = {"timeout": 300_000}
+expect.set_options(timeout=60_000)
 
 
 def blind_detector(folder):
@@ -31,7 +32,7 @@ def film(pictures, path):
     """A second of each picture. Returns each second's true boxes."""
     images = [picture.load() for picture in pictures]
     resized = [np.array(Image.fromarray(image).resize(SIZE)) for image in images]
-    write_video(path, resized, rate=1, options={"crf": "20", "preset": "ultrafast"})
+    write_video(path, np.repeat(resized, 2, axis=0), rate=2, options={"crf": "20", "preset": "ultrafast"})
     scales = [np.tile(np.divide(SIZE, image.shape[1::-1]), 2) for image in images]
     return [(picture.boxes() * scale).tolist() for picture, scale in zip(pictures, scales, strict=True)]
 
@@ -107,7 +108,8 @@ def test_the_whole_loop(browser, shared_data, tmp_path, assert_accessible):
 
         page.goto(f"{server.url}/teach/")
         page.get_by_role("button", name="Pick frames").click()
-        expect(page.get_by_text(f"Picked {2 * FRAMES} of 60 frames")).to_be_visible(**SLOW)
+        expect(page.get_by_text("Picked")).to_be_visible(**SLOW)
+        assert page.get_by_text(f"Picked {2 * FRAMES} of 60 frames").is_visible()
         page.get_by_role("link", name="Check frames").click()
         page.wait_for_url("**/frames/1/")
         label_by_hand(page, lambda: api("frames/1/")["labels"])

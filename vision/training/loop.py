@@ -18,6 +18,7 @@ from vision.training.cpu_paths import CpuPaths
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 CHECKPOINT_SECONDS = 60
 WARM_UP_SHARE = 0.04
+clock = time.monotonic  # what the minutes are counted by
 
 
 class Step(NamedTuple):
@@ -66,10 +67,10 @@ def fit[Network: nn.Module](
             part.load_state_dict(saved[key])
         steps, spent = saved["steps"], saved["spent"]
     live, averaged = _floats(network), _floats(average)
-    budget, started, saved_at = minutes * 60, time.monotonic() - spent, spent
+    budget, started, saved_at = minutes * 60, clock() - spent, spent
     with tqdm(desc=name, total=round(budget), mininterval=5, bar_format="{l_bar}{bar}| {postfix}") as bar:
         for batch in batches:
-            spent = time.monotonic() - started
+            spent = clock() - started
             if spent >= budget and steps:
                 break
             for group in optimiser.param_groups:

@@ -10,8 +10,8 @@ import django
 from farm import home
 from workers.supervisor import die_with_supervisor
 
-# Someone is waiting for frames. Training gets about a tenth of a core that video wants.
-NICENESS = {"frames": 5, "models": 15}
+# Someone is waiting for frames. Training gets a tenth to a quarter of a core that video wants.
+NICENESS = {"frames": 5, "models": 10}
 
 
 def main(lane: str) -> None:

@@ -5,6 +5,10 @@ import pytest
 
 from vision.commands import evaluate, train
 from vision.runtime import Model, bundled, read_card
+from vision.tags.reader import TagReader
+from vision.training.coco import Picture, Tag
+from vision.training.datasets import converting
+from vision.training.tags.real import read_scenes
 
 
 @pytest.fixture
@@ -26,13 +30,30 @@ def goats(shared_data, tmp_path):
 def test_fine_tuning_writes_a_new_model_that_still_works(stage, goats, tmp_path, capsys):
     pytest.importorskip("torch")
     out = tmp_path / "models/barn.onnx"
-    assert train.main([stage, "--data", str(goats), "--minutes", "0.01", "--out", str(out)]) == 0
+    data = [stage, "--data", str(goats), "--plots", str(plots := tmp_path / "plots")]
+    assert train.main([*data, "--minutes", "0.01", "--out", str(out)]) == 0
     assert "the bundled model has" in capsys.readouterr().out
     assert Model(stage, out).version != Model(stage).version
     assert sorted(path.name for path in out.parent.iterdir()) == ["barn.json", "barn.onnx"]
     card = read_card(out)
     assert card["training_data"][:-1] == read_card(bundled(stage))["training_data"]
     assert (card["val"]["ap50"] if stage == "detector" else card["val"]["species"]["accuracy"]) > 0.6
+    assert evaluate.main([*data, f"--{stage}", str(out)]) == 0
+    drawn = "detector-precision-recall.png" if stage == "detector" else "classifier-behaviour-confusion.png"
+    assert {"training.csv", "training.png", drawn} <= {path.name for path in plots.iterdir()}
+
+
+def test_tags_are_fine_tuned_from_coco_on_a_machine_with_no_fonts(shared_data, tmp_path, monkeypatch, capsys):
+    pytest.importorskip("torch")
+    monkeypatch.setattr("vision.training.tags.material.FONTS", tmp_path)
+    scene = next(one for one in read_scenes(shared_data, "train") if one.is_photo and any(one.numbers))
+    picture = Picture(scene.path, [], tags=list(map(Tag, scene.boxes, scene.numbers)))
+    converting.write({"train": [picture]}, "coco", tmp_path / "barn")
+    out = tmp_path / "tags"
+    assert train.main(["tags", "--data", str(tmp_path / "barn"), "--minutes", "1e-4", "--out", str(out)]) == 0
+    assert "too few to tell" in capsys.readouterr().out
+    for ours, theirs in zip(TagReader(out).models, TagReader().models, strict=True):
+        assert ours.version != theirs.version
 
 
 @pytest.mark.parametrize(

@@ -79,8 +79,7 @@ def test_an_upload_is_compared_or_its_fault_is_named(manager, name, complaint):
 def steps(monkeypatch):
     """Each step of training takes 40 s by the loop's clock. Lets a test make something happen midway."""
     loop = pytest.importorskip("vision.training.loop")
-    clock = itertools.count(step=40)
-    monkeypatch.setattr(loop, "time", type("Clock", (), {"monotonic": lambda: next(clock)}))
+    monkeypatch.setattr(loop, "clock", itertools.count(step=40).__next__)
     monkeypatch.setattr(runs, "time", type("Clock", (), {"monotonic": itertools.count().__next__}))
     monkeypatch.setattr("vision.training.tuning.detector.SCENE_SIZE", 64)
     report = runs.Reporter.__call__
