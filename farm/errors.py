@@ -74,7 +74,7 @@ def api_error(error: Exception, context: dict[str, Any]) -> Response | None:
         fields[field].append(message.encode(errors="replace").decode())
     field, (message, *_) = next(iter(fields.items()), (WHOLE_REQUEST, ["The request was refused."]))
     detail = message if field in ("detail", WHOLE_REQUEST) else f"{field}: {message}"
-    response.data = fields | error_body(response.status_code, detail)
+    response.data = dict(fields) | error_body(response.status_code, detail)
     return response
 
 

@@ -18,7 +18,7 @@ from farm.accounts.models import Token
 from farm.accounts.roles import Ability, allows
 from farm.errors import refusal
 from farm.herd import photos
-from farm.parsing import PART_OF_A_FILE
+from farm.parsing import PARTS_OF_A_FILE
 
 Message = MutableMapping[str, Any]
 Receive = Callable[[], Awaitable[Message]]
@@ -101,7 +101,7 @@ class BodyGate:
         if declared > limit:
             return await _refuse(request, status, reason, send)
         received = 0
-        if request.method == "PATCH" and request.content_type == PART_OF_A_FILE:
+        if request.method == "PATCH" and request.content_type in PARTS_OF_A_FILE:
             receive = _ending_at_a_break(receive)
 
         async def counted() -> Message:
@@ -126,7 +126,7 @@ def _authorization(scope: dict[str, Any]) -> str:
 
 
 class SocketGate:
-    """Admits signed-in people from Bellwether's own pages, and tokens from anywhere.
+    """Admits signed-in people from Bellwether's own pages, and tokens from anywhere to the API's sockets.
 
     A token's header is left in `scope["authorization"]`, so that a socket can ask again whether it holds.
     """
@@ -136,7 +136,7 @@ class SocketGate:
 
     async def __call__(self, scope: dict[str, Any], receive: Receive, send: Send) -> None:
         headers = dict(scope["headers"])
-        if authorization := _authorization(scope):
+        if scope["path"].startswith("/api/") and (authorization := _authorization(scope)):
             user = await database_sync_to_async(Token.bearer)(authorization)
             scope = {**scope, "user": user, "authorization": authorization}
             is_trusted = True

@@ -63,7 +63,10 @@ class Keyset:
     def after(self, key: Sequence[Any], most: int, backwards: bool = False) -> list[Any]:
         found: list[Any] = []
         for stretch in self._stretches(key, backwards):
-            found += self.ordered(backwards).filter(stretch)[: most - len(found)]
+            rows = self.ordered(backwards).filter(stretch)
+            # Of two bounds on a column SQLite seeks by the first, and the cursor's is nearer than a filter's.
+            rows.query.where.children.reverse()
+            found += rows[: most - len(found)]
             if len(found) == most:
                 break
         return found

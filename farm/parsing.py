@@ -5,7 +5,8 @@ from typing import Any
 from rest_framework import negotiation, parsers
 from rest_framework.exceptions import ParseError
 
-PART_OF_A_FILE = "application/offset+octet-stream"
+# The type that tus gives a part, and the one that generated clients can send.
+PARTS_OF_A_FILE = ("application/offset+octet-stream", "application/octet-stream")
 
 
 class JSONParser(parsers.JSONParser):

@@ -13,6 +13,7 @@ BY_NAME = {
     "kind": [*Kind.values, "move"],
     "record_type": ["animal", "identifier", "pen", "move", "event"],
     "name": ["register"],
+    "collection": ["animals"],
 }
 SAMPLES = ("1", "2025-06-10", "00000000-0000-0000-0000-000000000001")
 
@@ -34,9 +35,19 @@ def _values(name, regex):
     return named or samples[:1]
 
 
+def every_socket():
+    from farm.asgi import sockets
+
+    return _addresses(route.pattern.regex.pattern.removeprefix("^") for route in sockets.routes)
+
+
 def every_address():
+    return _addresses(_patterns(get_resolver()))
+
+
+def _addresses(regexes):
     addresses = []
-    for regex in _patterns(get_resolver()):
+    for regex in regexes:
         template, names = normalize(regex)[0]
         for values in product(*(_values(name, regex) for name in names)):
             addresses.append("/" + template % dict(zip(names, values, strict=True)))

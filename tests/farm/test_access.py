@@ -17,7 +17,9 @@ def test_the_walk_reaches_pages_and_the_api():
 def test_a_stranger_gets_nothing_anywhere(client, manager, method):
     for address in GUARDED:
         response = getattr(client, method)(address)
-        if address.startswith("/api/"):
+        if address == "/metrics":
+            assert response.status_code in (401, 405)
+        elif address.startswith("/api/"):
             assert response.status_code == 401, address
         else:
             assert response.status_code == 302, address

@@ -3,9 +3,13 @@ import shutil
 
 import pytest
 from asgiref.sync import async_to_sync
+from django.utils import timezone
 
 from farm.accounts.models import Token
 from farm.asgi import application
+from tests.addresses import every_socket
+from tests.conftest import person
+from tests.farm.roles import EVERYONE
 
 MB = 1_000_000
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -61,6 +65,11 @@ def test_a_role_that_cannot_upload_is_refused_unread(reader):
     assert upload(5, bearer(reader))[:2] == (403, 0)
 
 
+def test_a_vet_can_send_a_phones_photo(vet):
+    assert upload(5, bearer(vet))[:2] == (404, 5)
+    assert upload(51, bearer(vet))[:2] == (403, 0)
+
+
 def test_an_oversized_upload_is_refused_with_the_limit(staff, settings):
     settings.MAX_UPLOAD_BYTES = 3 * MB
     status, read, body = upload(5, bearer(staff))
@@ -82,13 +91,24 @@ def test_a_token_or_a_session_gets_a_large_body_through(staff, client_for):
         assert upload(5, headers)[:2] == (404, 5)
 
 
-def connect(headers, path="/ws/live/"):
+def connect(headers, path="/ws/live/", **more):
     messages = [{"type": "websocket.connect"}, {"type": "websocket.disconnect", "code": 1000}]
-    return talk(scope("websocket", path, headers), messages)[0][0]["type"]
+    return talk(scope("websocket", path, headers) | more, messages)[0][0]["type"]
 
 
-def test_a_socket_needs_a_sign_in():
-    assert connect({"origin": "http://localhost:8000"}) == "websocket.close"
+def test_every_socket_admits_each_role_and_no_stranger(client_for, farm):
+    assert {"/ws/live/", "/api/v1/alerts/stream/"} <= set(every_socket())
+    users = [person(role, role) for role in EVERYONE]
+    expired = Token.issue(users[0], "Old", users[0].role, timezone.now())
+    for path in set(every_socket()) - {"/"}:  # that one stands for all unknown addresses
+        for headers in ({}, {"authorization": "Bearer wrong"}, {"authorization": f"Bearer {expired}"}):
+            assert connect(headers, path) == "websocket.close", path
+        for user in users:
+            assert connect(cookie(client_for(user)), path) == "websocket.accept", path
+            # A token opens the API and no page.
+            with_token = "websocket.accept" if path.startswith("/api/") else "websocket.close"
+            assert connect(bearer(user), path) == with_token, path
+            assert connect({}, path, subprotocols=["bearer", bearer(user)["authorization"][7:]]) == with_token
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,10 @@ from typing import Any
 
 from django.db.models import Exists, Max, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce, Greatest
-from django.urls import path, re_path
+from django.urls import path
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
+from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -75,6 +76,8 @@ class Collection(IcarView):
     )
     def get(self, request: Request, collection: str) -> Response:
         """Goats, sheep and cattle, or their events, in ICAR Animal Data Exchange."""
+        if collection not in COLLECTIONS:
+            raise NotFound(f"The collections are: {', '.join(COLLECTIONS)}.")
         period = validated(IcarQuery, request.query_params)
         describe: Any
         if collection in _EVENTS:
@@ -129,9 +132,5 @@ def _within(period: dict[str, Any], rows: QuerySet[Any], topic: str, modified: s
 _LOCATION = "locations/{scheme}/{id}".format(**resources.LOCATION)
 urlpatterns = [
     path("locations", Locations.as_view(), name="icar-locations"),
-    re_path(
-        rf"^{_LOCATION.replace('.', r'\.')}/(?P<collection>{'|'.join(COLLECTIONS)})$",
-        Collection.as_view(),
-        name="icar-collection",
-    ),
+    path(f"{_LOCATION}/<collection>", Collection.as_view(), name="icar-collection"),
 ]

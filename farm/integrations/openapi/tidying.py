@@ -1,12 +1,13 @@
 """Last touches to the schema, for the programs that generate clients from it."""
 
+from decimal import Decimal
 from typing import Any
 
 _FORMS = ("multipart/form-data", "application/x-www-form-urlencoded")
 
 
 def tidy(result: dict[str, Any], **_: Any) -> dict[str, Any]:
-    _drop_enum_marks(result)
+    _make_plain(result)
     for operations in result["paths"].values():
         for operation in operations.values():
             content = operation.get("requestBody", {}).get("content", {})
@@ -23,8 +24,10 @@ def _has_file(body: dict[str, Any], result: dict[str, Any]) -> bool:
     return any(field.get("format") == "binary" for field in fields.values())
 
 
-def _drop_enum_marks(node: Any) -> None:
+def _make_plain(node: Any) -> None:
     if isinstance(node, dict):
         node.pop("x-spec-enum-id", None)
+        # JSON would get these limits as text.
+        node |= {key: float(value) for key, value in node.items() if isinstance(value, Decimal)}
     for inner in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
-        _drop_enum_marks(inner)
+        _make_plain(inner)

@@ -5,9 +5,14 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.views.decorators.http import require_safe
 from drf_spectacular.generators import SchemaGenerator
+from drf_spectacular.utils import extend_schema
 from drf_spectacular.views import SpectacularAPIView
 from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.renderers import BaseRenderer, JSONRenderer
+from rest_framework.request import Request
+from rest_framework.response import Response
 
 from farm.accounts.api_access import known_sender
 from farm.errors import refusal
@@ -20,20 +25,29 @@ def description() -> dict[str, Any]:
     return schema
 
 
-class _Remembering(SchemaGenerator):
-    def get_schema(self, request: Any = None, public: bool = False) -> dict[str, Any]:
-        return description()
+@cache
+def _text(renderer: type[BaseRenderer]) -> bytes:
+    return bytes(renderer().render(description(), renderer_context={}))
 
 
 class SchemaView(SpectacularAPIView):
-    generator_class = _Remembering
     content_negotiation_class: Any = DefaultContentNegotiation
+
+    @extend_schema(exclude=True)
+    def get(self, request: Request, *args: Any, **kwargs: Any) -> HttpResponse:
+        return HttpResponse(
+            _text(type(request.accepted_renderer)), content_type=request.accepted_renderer.media_type
+        )
+
+    def handle_exception(self, error: Exception) -> Response:
+        self.request.accepted_renderer, self.request.accepted_media_type = JSONRenderer(), "application/json"
+        return super().handle_exception(error)
 
 
 @login_not_required
 def browse(request: HttpRequest) -> HttpResponse:
     if known_sender(request):
-        return render(request, "integrations/api.html")
+        return require_safe(render)(request, "integrations/api.html")
     if "text/html" in request.headers.get("Accept", ""):
         return redirect_to_login(request.path)
     return refusal(401, "Sign in, or send a valid token.")

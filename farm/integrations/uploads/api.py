@@ -20,7 +20,7 @@ from farm.accounts.roles import Ability
 from farm.footage.api import ClipCorrectionSerializer, ClipSerializer
 from farm.integrations.models import Transfer
 from farm.integrations.uploads import transfers
-from farm.parsing import PART_OF_A_FILE
+from farm.parsing import PARTS_OF_A_FILE
 from farm.rest import validated
 
 _VERSION = "1.0.0"
@@ -109,13 +109,13 @@ class UploadViewSet(mixins.DestroyModelMixin, viewsets.GenericViewSet[Transfer])
 
     @extend_schema(
         parameters=[OpenApiParameter("Upload-Offset", int, OpenApiParameter.HEADER, required=True)],
-        request={PART_OF_A_FILE: OpenApiTypes.BINARY},
+        request={"application/octet-stream": OpenApiTypes.BINARY},
         responses={204: None},
     )
     def partial_update(self, request: Request, pk: str) -> Response:
         """Send the bytes from `Upload-Offset` on: all that remain, or some. 409 if the offset is wrong."""
         transfer, offset = self.get_object(), request.headers.get("Upload-Offset", "")
-        if request.content_type != PART_OF_A_FILE:
+        if request.content_type not in PARTS_OF_A_FILE:
             raise exceptions.UnsupportedMediaType(request.content_type)
         if not (offset.isascii() and offset.isdecimal() and len(offset) < 20):
             raise serializers.ValidationError({"Upload-Offset": "Give the number of bytes sent so far."})

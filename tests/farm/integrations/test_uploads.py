@@ -9,10 +9,11 @@ from farm.footage import intake
 from farm.footage.models import Clip
 from farm.integrations.models import Transfer
 from farm.integrations.uploads import transfers
-from farm.parsing import PART_OF_A_FILE
 from tests.farm.footage.building import add_pen
 from tests.farm.test_gate import bearer, scope, talk
 from tests.vision.media import write_video
+
+PART_OF_A_FILE = "application/offset+octet-stream"
 
 
 @pytest.fixture(scope="module")
