@@ -26,7 +26,7 @@ from farm.herd.bulk import rows_in
 
 logger = logging.getLogger(__name__)
 
-TICK_SECONDS = 1.0
+TICK_SECONDS, LEAST_PAUSE_SECONDS = 1.0, 0.1
 MOST_TOASTS = 3
 # A change is stamped before its transaction commits, so it can appear this long after its own time.
 OVERLAP = timedelta(minutes=5)
@@ -131,9 +131,9 @@ class Board:
                 if listener.news.full():  # a slow socket holds up no other
                     listener.news.get_nowait()
                 listener.news.put_nowait(news)
-            await asyncio.sleep(TICK_SECONDS / 10)
+            await asyncio.sleep(min(LEAST_PAUSE_SECONDS, TICK_SECONDS))
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._woken.wait(), TICK_SECONDS * 0.9)
+                await asyncio.wait_for(self._woken.wait(), TICK_SECONDS - LEAST_PAUSE_SECONDS)
 
     async def _listen(self) -> None:
         """With Redis, a new alert cuts the wait short. Without it, or while it is down, the tick finds it."""

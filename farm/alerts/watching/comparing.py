@@ -67,6 +67,7 @@ class _Days:
         self.excess = np.where(weights[:, -1] > 0, part[:, -1] - weights[:, -1] * self.profile[:, -1], np.nan)
         counts = self.seen >= measure.least_hours * HOUR
         counts &= (weights * self.profile).sum(2) >= measure.least_expected
+        emphasis: Any = 1
         if sharpened:
             emphasis = np.sqrt(np.where(known_before[PEN] > 0, self.profile[PEN], self.profile) + 0.01)
             part, weights = part * emphasis, weights * emphasis
@@ -79,6 +80,8 @@ class _Days:
         centre, self.plain_centre = _centre(own[:, :-1], measure), _centre(plain[:, :-1], measure)
         self.changes = ratio(own, centre[:, None]) - 1
         self.plain_change = ratio(plain[:, -1], self.plain_centre) - 1
+        self.covered = ratio(expected, HOUR * (self.profile * emphasis * (known_before > 0)).sum(2))
+        self.usually_in_view = (known_before > 0).mean(2)
         self.shares = ratio(got, self.seen * counts)
         self.usual = ratio(expected, self.seen * counts) * others * centre[:, None]
 
@@ -96,8 +99,7 @@ class Comparison:
         self.level = days.profile[:, -1].mean(1) * days.plain_centre
 
         tested = _Days(group, end, measure, sharpened=True) if measure.sharpened else days
-        covered = tested.seen / (measure.hours * HOUR)
-        self.deviations = tested.changes[:, -1] / _spread(tested.changes, covered, measure)
+        self.deviations = tested.changes[:, -1] / _spread(tested, measure)
 
 
 def _centre(days: Array, measure: Measure) -> Array:
@@ -121,11 +123,12 @@ def _rest_of_pen(plain: Array, weights: Array, pen_part: Array, pen_profile: Arr
     return np.asarray(others)
 
 
-def _spread(changes: Array, covered: Array, measure: Measure) -> Array:
-    """One robust deviation of the last day's change. `covered` is the share of each day that was seen."""
+def _spread(of: _Days, measure: Measure) -> Array:
+    """One robust deviation of the last day's change."""
     # A day seen in part catches more or fewer bouts by chance, so it says less, as baseline or as news.
-    noise = np.sqrt(measure.noise**2 + (1 / covered.clip(0.01, 1) - 1) / measure.bouts)
-    misses, days = np.abs(changes / noise)[:, :-1], (~np.isnan(changes[:, :-1])).sum(1)
+    missed = 1 / of.covered.clip(0.01, 1) - 1
+    noise = np.sqrt(ratio(measure.noise**2 + missed / measure.bouts, of.usually_in_view))
+    misses, days = np.abs(of.changes / noise)[:, :-1], (~np.isnan(of.changes[:, :-1])).sum(1)
     misses *= _MAD_TO_DEVIATION * (days / np.maximum(days - 1, 1))[:, None]
     own = np.nan_to_num(median(misses))
     # A fortnight says little of how much one animal varies, so its pen mates' days count too.

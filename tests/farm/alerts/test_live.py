@@ -1,12 +1,15 @@
 import json
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
+from datetime import timedelta
 
 import pytest
 from asgiref.sync import async_to_sync, sync_to_async
 from asgiref.testing import ApplicationCommunicator
+from django.utils import timezone
 
-from farm.accounts.models import User
-from farm.alerts import lifecycle, live
+from farm.accounts.models import Token, User
+from farm.alerts import lifecycle
+from farm.alerts.live import board, consumers
 from farm.alerts.models import Alert
 from farm.asgi import application
 from tests.farm.footage.building import add_clip, analyse, sighting, span
@@ -16,8 +19,8 @@ pytestmark = pytest.mark.django_db(transaction=True)
 
 @pytest.fixture(autouse=True)
 def quick_ticks(monkeypatch):
-    monkeypatch.setattr(live, "TICK_SECONDS", 0.01)
-    monkeypatch.setattr(live, "QUIET_TICKS", 10**6)
+    monkeypatch.setattr(board, "TICK_SECONDS", 0.01)
+    monkeypatch.setattr(consumers, "QUIET_SECONDS", 10**6)
 
 
 @pytest.fixture
@@ -34,12 +37,19 @@ class Socket(ApplicationCommunicator):
         return json.loads(message["text"]) if "text" in message else message
 
 
-@asynccontextmanager
-async def connected(client):
+def connected(client):
     cookies = "; ".join(f"{name}={cookie.value}" for name, cookie in client.cookies.items())
-    socket = Socket(
-        application, {"type": "websocket", "path": "/ws/live/", "headers": [(b"cookie", cookies.encode())]}
-    )
+    return opened(path="/ws/live/", headers=[(b"cookie", cookies.encode())])
+
+
+def stream(token, query=""):
+    headers = [(b"authorization", f"Bearer {token}".encode())]
+    return opened(path="/api/v1/alerts/stream/", headers=headers, query_string=query.encode())
+
+
+@asynccontextmanager
+async def opened(**scope):
+    socket = Socket(application, {"type": "websocket", **scope})
     await socket.send_input({"type": "websocket.connect"})
     socket.accepted = (await socket.hear())["type"] == "websocket.accept"
     yield socket
@@ -104,7 +114,7 @@ def test_the_socket_closes_when_its_sign_in_ends(browser_of_staff, ending):
             await sync_to_async(end)()
             return await socket.hear()
 
-    assert async_to_sync(listen)()["code"] == live.SIGNED_OUT
+    assert async_to_sync(listen)()["code"] == consumers.SIGNED_OUT
 
 
 @pytest.mark.parametrize("message", [None, {"after": "x", "clips": []}, {"after": 0, "clips": 3}])
@@ -114,4 +124,101 @@ def test_a_message_that_makes_no_sense_closes_the_socket(browser_of_staff, messa
             await socket.say(message)
             return await socket.hear()
 
-    assert async_to_sync(talk)()["code"] == live.NOT_UNDERSTOOD
+    assert async_to_sync(talk)()["code"] == consumers.NOT_UNDERSTOOD
+
+
+def test_many_sockets_share_each_reading_of_the_database(browser_of_staff, monkeypatch):
+    audiences, read = [], board._read
+    monkeypatch.setattr(board, "_read", lambda who, before: audiences.append(len(who)) or read(who, before))
+
+    async def listen():
+        async with AsyncExitStack() as stack:
+            sockets = [await stack.enter_async_context(connected(browser_of_staff)) for _ in range(8)]
+            await sync_to_async(sighting)("00001")
+            for socket in sockets:
+                await socket.say({"after": 0, "clips": []})
+            return [(await socket.hear())["alerts"]["count"] for socket in sockets]
+
+    assert async_to_sync(listen)() == [1] * 8
+    assert max(audiences) == 8
+
+
+class TestStream:
+    @pytest.fixture
+    def token(self, reader):
+        return Token.issue(reader, "stream", "readonly")
+
+    @staticmethod
+    async def until_heartbeat(socket):
+        heard = []
+        while (message := await socket.hear())["type"] == "alert":
+            heard.append((message["alert"]["number"], message["alert"]["status"]))
+        return heard, message["at"]
+
+    def test_it_sends_what_is_open_then_each_change_once_and_catches_up_after_a_break(self, token, staff):
+        def close(number):
+            lifecycle.close(staff, Alert.objects.get(number=number))
+
+        for number in ("00001", "00002", "00003"):
+            sighting(number)
+        close("00001")
+
+        async def listen():
+            async with stream(token) as socket:
+                first, at = await self.until_heartbeat(socket)
+                await sync_to_async(sighting)("00004")
+                live = [(await socket.hear())["alert"]]
+                await sync_to_async(close)("00004")
+                live.append((await socket.hear())["alert"])
+            await Alert.objects.aupdate(updated_at=timezone.now() - timedelta(hours=1))
+            await sync_to_async(close)("00002")
+            async with stream(token, f"since={at}") as socket:
+                missed, _ = await self.until_heartbeat(socket)
+            return first, [(alert["number"], alert["status"]) for alert in live], missed
+
+        assert async_to_sync(listen)() == (
+            [("00002", "open"), ("00003", "open")],
+            [("00004", "open"), ("00004", "closed")],
+            [("00002", "closed")],
+        )
+
+    @pytest.mark.parametrize("ending", ["revoked", "expired", "removed"])
+    def test_it_closes_when_its_token_ends_and_will_not_open_again(self, token, ending):
+        def end():
+            if ending == "revoked":
+                Token.objects.all().delete()
+            elif ending == "expired":
+                Token.objects.update(expires_at=timezone.now())
+            else:
+                User.objects.update(is_active=False)
+            sighting("00001")
+
+        async def listen():
+            async with stream(token) as socket:
+                await self.until_heartbeat(socket)
+                await sync_to_async(end)()
+                code = (await socket.hear())["code"]
+            async with stream(token) as socket:
+                return code, socket.accepted
+
+        assert async_to_sync(listen)() == (consumers.SIGNED_OUT, False)
+
+    @pytest.mark.parametrize("since", ["yesterday", "2026-01-01T00:00", "0001-01-01T00:00Z"])
+    def test_a_since_that_is_no_moment_closes_it(self, token, since):
+        async def listen():
+            async with stream(token, f"since={since}") as socket:
+                return await socket.hear()
+
+        assert async_to_sync(listen)()["code"] == consumers.NOT_UNDERSTOOD
+
+    def test_the_channel_layer_brings_an_alert_before_the_next_tick(self, token, settings, monkeypatch):
+        settings.CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
+        monkeypatch.setattr(board, "TICK_SECONDS", 3600)
+
+        async def listen():
+            async with stream(token) as socket:
+                await self.until_heartbeat(socket)
+                await sync_to_async(sighting)("00001")
+                return await socket.hear()
+
+        assert async_to_sync(listen)()["alert"]["number"] == "00001"

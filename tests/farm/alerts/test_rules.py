@@ -2,9 +2,10 @@ from datetime import timedelta
 
 import pytest
 
-from farm.alerts import lifecycle
+from farm.alerts import lifecycle, rules
 from farm.alerts.models import Alert
 from farm.herd.models import Move
+from farm.observations.history import rollups
 from tests.farm.footage.building import (
     NOON,
     add_animal,
@@ -16,6 +17,7 @@ from tests.farm.footage.building import (
     track,
     write,
 )
+from tests.farm.observations.history.filming import spent
 
 
 @pytest.fixture
@@ -91,3 +93,23 @@ def test_a_withdrawn_reading_closes_its_alert(farm):
     clip = analyse(add_clip(), span(track(1, "00099", [("eating", 0, 60)]), last=False))
     analyse(clip, span(track(1, None, [("eating", 60, 70)], start=0), start=60, end=70))
     assert "withdrawn" in Alert.objects.get().resolution
+
+
+def test_a_cameras_next_minute_does_not_reopen_what_a_person_closed(staff):
+    sighting("00099", from_camera=True)
+    lifecycle.close(staff, Alert.objects.get())
+    sighting("00099", from_camera=True)
+    assert not Alert.objects.unclosed().exists()
+
+
+def test_a_pen_zone_outranks_the_cameras_pen_in_alerts_and_histories(north, south):
+    add_animal("00016", north)
+    clip = sighting("00016", pen=north, from_camera=True)
+    clip.tracks.update(pen=south)
+    rollups.follow(clip.pk)
+    rules.review(rules.subjects_in(clip))
+    assert Alert.objects.get().pen == south
+    assert (spent(north), spent(south)) == ({}, {"eating": 6})
+    clip.tracks.update(pen=None)
+    rollups.follow(clip.pk)
+    assert (spent(north), spent(south)) == ({"eating": 6}, {})

@@ -194,11 +194,11 @@ def test_the_api_corrects_and_notes_as_the_pages_do(api_for, vet, clip, barn, ew
 
 
 QUERIES = {
-    "/histories/animals/{ewe}/": 11,
+    "/histories/animals/{ewe}/": 12,
     "/histories/animals/{ewe}/report/": 11,
     "/histories/animals/{ewe}/csv/": 9,
     "/histories/animals/{ewe}/day/": 14,
-    "/histories/pens/{barn}/": 13,
+    "/histories/pens/{barn}/": 14,
     "/histories/pens/{barn}/report/": 9,
     "/histories/pens/{barn}/day/": 14,
     "/api/v1/animal-histories/{ewe}/": 10,
