@@ -36,17 +36,17 @@ def _against_baseline(change: int, deviations: float, most_change: int = 90) -> 
 RULES: dict[str, Entry] = {
     Kind.EATING_LESS: Entry(
         "An animal or a whole pen ate for less of the last 24 hours than it usually does.",
-        _against_baseline(25, 3.0),
+        _against_baseline(25, 3.1),
     ),
     Kind.LYING_MORE: Entry(
-        "An animal or a whole pen lay for more of the last 24 hours than usual.", _against_baseline(25, 3.0)
+        "An animal or a whole pen lay for more of the last 24 hours than usual.", _against_baseline(25, 4.5)
     ),
     Kind.LYING_LESS: Entry(
-        "An animal or a whole pen lay for less of the last 24 hours than usual.", _against_baseline(25, 3.0)
+        "An animal or a whole pen lay for less of the last 24 hours than usual.", _against_baseline(25, 4.5)
     ),
     Kind.INACTIVE: Entry(
         "An animal or a whole pen moved about less than usual in the last 24 hours.",
-        _against_baseline(25, 3.0),
+        _against_baseline(25, 4.0),
     ),
     Kind.RESTLESS: Entry(
         "From a week before her due date, an animal lay down more often than usual in the last six hours.",

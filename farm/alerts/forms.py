@@ -5,6 +5,9 @@ from django import forms
 from farm.alerts import lifecycle
 from farm.alerts.models import Alert, Kind, Recipient, Sending
 
+# Never sent back to the browser, like a password, but readable while it is typed.
+_PLAIN = {"type": "text", "autocomplete": "off", "autocapitalize": "none", "spellcheck": "false"}
+
 
 class AssignForm(forms.Form):
     to = forms.ModelChoiceField(
@@ -33,10 +36,10 @@ class CloseForm(forms.Form):
     note = forms.CharField(label="What did you find?", max_length=200, required=False)
 
 
-def _secret(label: str, help_text: str, strip: bool) -> forms.CharField:
-    widget = forms.PasswordInput({"autocomplete": "new-password"})
+def _secret(label: str, help_text: str, hidden: bool) -> forms.CharField:
+    widget = forms.PasswordInput({"autocomplete": "new-password"} if hidden else _PLAIN)
     return forms.CharField(
-        label=label, help_text=help_text, max_length=1000, required=False, strip=strip, widget=widget
+        label=label, help_text=help_text, max_length=1000, required=False, strip=not hidden, widget=widget
     )
 
 
@@ -45,7 +48,7 @@ class RecipientForm(forms.ModelForm[Recipient]):
         "Push address",
         "For example ntfy://a-long-secret-topic for the ntfy app, or an Apprise address for Pushover, "
         "Telegram, Gotify, Signal, Slack or Discord. It is never shown again.",
-        strip=True,
+        hidden=False,
     )
     forget_push = forms.BooleanField(label="Stop push messages", required=False)
     wanted = forms.MultipleChoiceField(
@@ -72,7 +75,7 @@ class RecipientForm(forms.ModelForm[Recipient]):
 
 
 class SendingForm(forms.ModelForm[Sending]):
-    password = _secret("Password", "Leave it empty to keep the one that is saved.", strip=False)
+    password = _secret("Password", "Leave it empty to keep the one that is saved.", hidden=True)
     push_servers = forms.CharField(
         label="The farm's own push servers",
         required=False,

@@ -66,7 +66,7 @@ def _of_pen(kind: str, settings: Settings, pen_id: int, now: datetime) -> Iterat
     period = loading.period_for(now, DAYS)
     if group := loading.load(pen_id, period):
         end = hour_of(period, now)
-        for row, hour, why in raised_during(group, range(end - 24 * DAYS + 1, end + 1), kind, settings):
+        for _, row, hour, why in raised_during(group, range(end - 24 * DAYS + 1, end + 1), {kind: settings}):
             at, animal_id = group.moment(hour), group.animal_ids[row - 1] if row else None
             same = (spell for spell in long_spells if spell.animal_id == animal_id)
             if not any(spell.since <= at <= spell.until + timedelta(hours=1) for spell in same):

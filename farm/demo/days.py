@@ -1,4 +1,4 @@
-"""Weeks of a simulated barn camera, for the histories: a daily rhythm, a power cut and a doe that falls ill.
+"""Weeks of a simulated barn camera, for the histories: a daily rhythm, a power cut and does that fall ill.
 
 Each day is one time-lapse clip, stored as the worker stores real ones.
 """
@@ -27,6 +27,8 @@ STEP = 300  # seconds between frames
 POWER_CUT = {11: (0, 15), 10: (0, 0), 9: (10, 24)}
 # How ill the doe is, by days after her diagnosis: she is off her feed before anyone notices.
 ILLNESS = {-3: 0.15, -2: 0.5, -1: 0.85, 0: 1.0, 1: 0.7, 2: 0.4, 3: 0.15}
+# Another has only just fallen ill, and nobody knows yet.
+AILING, AILING_FOR = "Olive", timedelta(hours=27)
 FEEDS = (7, 8, 16, 17)
 STATES = (*BEHAVIOURS, None)
 # In the order of STATES: how likely each is to come next, its usual steps, and body lengths an hour.
@@ -40,6 +42,7 @@ def film(pens: dict[str, Pen], chance: Random) -> None:
     goats = list(pen.animals.order_by("pk"))[: scenes.MOST_FIGURES]
     diagnosis = Event.objects.get(animal__in=goats, kind=Kind.DIAGNOSIS)
     restfulness = [chance.uniform(0.8, 1.25) for _ in goats]
+    ailing_since = (timezone.now() - AILING_FOR).timestamp()
     for ago in reversed(range(DAYS)):
         day = farm.today() - timedelta(ago)
         first, last = (
@@ -49,19 +52,21 @@ def film(pens: dict[str, Pen], chance: Random) -> None:
         times = range(int(first.timestamp()), int(min(last, timezone.now()).timestamp()) - STEP + 1, STEP)
         hours = [datetime.fromtimestamp(t, farm.zone).hour for t in times]
         ill = ILLNESS.get((day - diagnosis.date).days, 0)
+        ills = {diagnosis.animal.name: [ill] * len(times), AILING: [1.15 * (t > ailing_since) for t in times]}
         doings = [
-            list(_doing(hours, chance, rest, ill * (goat.pk == diagnosis.animal_id)))[: len(hours)]
+            list(_doing(hours, chance, rest, ills.get(goat.name, [0] * len(times))))[: len(hours)]
             for goat, rest in zip(goats, restfulness, strict=True)
         ]
         if hours:
             _store(pen, first, goats, doings, chance, with_video=ago < DAYS_WITH_VIDEO)
 
 
-def _doing(hours: list[int], chance: Random, rest: float, ill: float) -> Iterator[int]:
+def _doing(hours: list[int], chance: Random, rest: float, ills: list[float]) -> Iterator[int]:
     """A state for each step."""
     step = 0
     while step < len(hours):
         usual = FEEDING if hours[step] in FEEDS else DAYTIME if 6 <= hours[step] < 20 else NIGHT
+        ill = ills[step]
         leaning = (1, 1 - 0.82 * ill, 1 - 0.6 * ill, rest * (1 + 0.5 * ill), 1)
         state = chance.choices(range(len(STATES)), [a * b for a, b in zip(usual, leaning, strict=True)])[0]
         steps = max(round(USUAL_STEPS[state] * chance.uniform(0.5, 1.5)), 1)

@@ -3,7 +3,7 @@
 from random import Random
 
 from farm.accounts.models import Farm
-from farm.demo import cameras, days, herds
+from farm.demo import alerts, cameras, days, herds
 from farm.demo.ledger import Ledger
 from farm.herd.changes import changing
 from farm.herd.models import Change
@@ -21,3 +21,4 @@ def simulate() -> None:
         save(change, ledger.records)
     cameras.film(ledger.pens, chance)
     days.film(ledger.pens, chance)
+    alerts.watch()

@@ -27,12 +27,11 @@ class Change(Verdict):
             self.group, self.end, self.measure, int(self.limits["baseline_days"])
         )
         self.least, self.level = self.limits["change"] / 100, found.level
-        self.firing = (
-            (self.direction * found.change >= self.least)
-            & (self.direction * found.deviations >= self.limits["deviations"])
-            # An animal that carried on as usual while the others changed is not the one to check.
-            & (self.direction * found.plain_change >= self.least / 2)
-        )
+        self.firing = self.direction * found.change >= self.least
+        # An animal that carried on as usual while the others changed is not the one to check.
+        self.firing &= self.direction * found.plain_change >= self.least / 2
+        if self.firing.any():
+            self.firing &= self.direction * found.deviations >= self.limits["deviations"]
         if self.firing[PEN]:
             self._blame_pen_or_animals()
 

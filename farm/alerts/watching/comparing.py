@@ -1,5 +1,6 @@
 """How far each row's last hours lie from the same hours of its own earlier days."""
 
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -97,9 +98,13 @@ class Comparison:
         self.change = np.where(self.judged, days.changes[:, -1], np.nan)
         self.plain_change = days.plain_change
         self.level = days.profile[:, -1].mean(1) * days.plain_centre
+        self._asked = group, end, measure
 
-        tested = _Days(group, end, measure, sharpened=True) if measure.sharpened else days
-        self.deviations = tested.changes[:, -1] / _spread(tested, measure)
+    @cached_property
+    def deviations(self) -> Array:
+        *_, measure = self._asked
+        tested = _Days(*self._asked, sharpened=True) if measure.sharpened else self.days
+        return np.asarray(tested.changes[:, -1] / _spread(tested, measure))
 
 
 def _centre(days: Array, measure: Measure) -> Array:
@@ -136,7 +141,8 @@ def _spread(of: _Days, measure: Measure) -> Array:
     if len(own) > 1:
         mates[1:] = _blend(np.nan_to_num(median(misses[1:].ravel())), days[1:].sum(), _CAUTION, _CAUTION_DAYS)
     scale = np.maximum(_blend(own, days, mates, _MATES_DAYS), _LEAST_OWN * own)
-    return np.asarray(noise[:, -1] * scale)
+    # A short baseline is itself uncertain.
+    return np.asarray(noise[:, -1] * scale * np.sqrt(1 + 2 / np.maximum(days, 1) - 2 / misses.shape[1]))
 
 
 def _blend(one: Any, its_days: Any, other: Any, other_days: float) -> Array:

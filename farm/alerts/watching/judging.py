@@ -1,6 +1,7 @@
 """Which class judges each kind of alert, and what it makes of a run of hours."""
 
 from collections.abc import Iterator, Mapping
+from itertools import product
 from typing import NamedTuple
 
 from farm.alerts.models import Kind
@@ -21,19 +22,20 @@ JUDGES: dict[str, type[Verdict]] = {
 
 
 class Raised(NamedTuple):
+    kind: str
     row: int
     hour: int
     why: str
 
 
-def raised_during(group: Group, hours: range, kind: str, limits: Mapping[str, float]) -> Iterator[Raised]:
-    """The alerts that an hourly sweep would have raised, had nobody closed one."""
-    standing: dict[int, float] = {}
-    for hour in hours:
+def raised_during(group: Group, hours: range, rules: Mapping[str, Mapping[str, float]]) -> Iterator[Raised]:
+    """The alerts that an hourly sweep would have raised, had nobody closed one. `rules` are by kind."""
+    standing: dict[str, dict[int, float]] = {kind: {} for kind in rules}
+    for hour, (kind, limits) in product(hours, rules.items()):
         verdict = JUDGES[kind](group, hour, limits)
-        begun, ended = verdict.changes(standing)
+        begun, ended = verdict.changes(standing[kind])
         for row in ended:
-            del standing[row]
+            del standing[kind][row]
         for row in begun:
-            standing[row] = verdict.level[row]
-            yield Raised(row, hour, verdict.explain(row).why)
+            standing[kind][row] = verdict.level[row]
+            yield Raised(kind, row, hour, verdict.explain(row).why)

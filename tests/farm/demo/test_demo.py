@@ -23,7 +23,8 @@ def test_the_simulated_farm_has_weeks_of_history_and_says_so_on_every_page(db, c
     observed = Bout.objects.aggregate(first=Min("started_at"), last=Max("started_at"))
     assert observed["last"] - observed["first"] > timedelta(weeks=2)
     assert TagReading.objects.filter(match="linked").count() > 100
-    assert sorted(Alert.objects.values_list("kind", flat=True)) == ["unknown_tag", "wrong_pen"]
+    raised = set(Alert.objects.values_list("kind", "animal__name", "verdict"))
+    assert {("unknown_tag", None, ""), ("wrong_pen", "Heather", ""), ("eating_less", "Olive", "")} <= raised
 
     client = client_for(person("visitor", "manager"))
     pages = 0
