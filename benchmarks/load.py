@@ -19,6 +19,7 @@ from pathlib import Path
 from statistics import quantiles
 
 import httpx
+import psutil
 from websockets.asyncio.client import connect
 
 from benchmarks.worker_memory import loop
@@ -87,6 +88,11 @@ async def measure(url, remote, clip, cookies, options):
     return timings, +errors
 
 
+def web_seconds():
+    web = [each for each in psutil.Process().children(recursive=True) if each.name() == "bw-web"]
+    return sum(sum(each.cpu_times()[:2]) for each in web)
+
+
 def percentiles(seconds):
     cuts = quantiles(seconds, n=100, method="inclusive")
     return f"{len(seconds):5} replies; median {cuts[49] * 1000:.0f} ms, 95% within {cuts[94] * 1000:.0f} ms"
@@ -113,15 +119,16 @@ def main() -> int:
         loop(options.clip, folder / "long.mp4", 20 * options.seconds)
         clip = remote.upload(folder / "long.mp4")
         wait_for(lambda: remote.clip(clip)["progress"])
-        before = remote.clip(clip)
+        before, used = remote.clip(clip), web_seconds()
         timings, errors = asyncio.run(measure(server.url, remote, clip, cookies, options))
-        after = remote.clip(clip)
+        after, used = remote.clip(clip), web_seconds() - used
 
     for path, seconds in sorted(timings.items()):
         print(f"{path:30}{percentiles(seconds)}")
     print(f"{'All':30}{percentiles([each for seconds in timings.values() for each in seconds])}")
     analysed = (after["progress"] - before["progress"]) * after["duration"]
     print(f"Meanwhile {analysed:.0f} s of video were analysed, and the clip is {after['status']}.")
+    print(f"The web used {1000 * used / sum(map(len, timings.values())):.0f} ms of CPU for each reply.")
     print(f"Errors: {dict(errors) or 'none'}")
     return bool(errors) or after["status"] != "running"
 

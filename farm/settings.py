@@ -107,6 +107,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "servestatic.middleware.ServeStaticMiddleware",
     "farm.operations.middleware.release_connection",
+    "farm.operations.middleware.TakeTurns",
     "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -144,7 +145,7 @@ SERVESTATIC_USE_FINDERS = True
 if env.str("DATABASE_URL", ""):
     if not env.str("DATABASE_URL").startswith(("postgres://", "postgresql://")):
         raise ImproperlyConfigured("DATABASE_URL must start with postgresql://. Unset it to use SQLite.")
-    DATABASES = {"default": env.db_url("DATABASE_URL", engine="farm.postgres")}
+    DATABASES = {"default": env.db_url("DATABASE_URL", engine="farm.backends.postgresql")}
     # Notices within half a minute that the server has gone without a word.
     DATABASES["default"]["OPTIONS"] = {
         "connect_timeout": 10,
@@ -155,7 +156,7 @@ if env.str("DATABASE_URL", ""):
         "options": "-c tcp_keepalives_idle=10 -c tcp_keepalives_interval=5 -c tcp_keepalives_count=4",
     } | DATABASES["default"].get("OPTIONS", {})
 else:
-    DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "farm.sqlite3"}}
+    DATABASES = {"default": {"ENGINE": "farm.backends.sqlite3", "NAME": HOME / "farm.sqlite3"}}
     # SQLite has one writer: take the lock at the start, and wait out the longest import for it.
     DATABASES["default"]["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",

@@ -11,6 +11,7 @@ from django.conf import settings
 from django.urls import reverse
 
 from farm import home
+from farm.backends.sqlite3.base import reuse_connections
 from workers import recorder, video_worker
 from workers.app import app
 from workers.supervisor import Child
@@ -26,8 +27,9 @@ def web(listener: socket.socket) -> None:
     from farm.alerts import watchdog
     from farm.asgi import application
 
+    reuse_connections()
     database = settings.DATABASES["default"]
-    if database["ENGINE"] == "farm.postgres":
+    if database["ENGINE"].endswith("postgresql"):
         # Each request has a thread of its own, and would otherwise open a connection of its own.
         database["CONN_HEALTH_CHECKS"] = True
         database["OPTIONS"]["pool"] = POOL
@@ -49,6 +51,7 @@ def web(listener: socket.socket) -> None:
 
 
 def _work(queue: str, **pool: Any) -> None:
+    reuse_connections()
     # Celery warns about root because of pickled messages, and takes only JSON here.
     warnings.filterwarnings("ignore", category=SecurityWarning)
     quietly = {"quiet": True, "without_gossip": True, "without_mingle": True, "without_heartbeat": True}
