@@ -75,6 +75,7 @@ def main() -> None:
         time.sleep(8)  # until it has caught up with the time that loading the models took
         busy, memory = each_second(stack, options.seconds)
         rate = stack.query("SELECT frame_rate FROM cameras_camera")
+        stack.run("doctor")
 
     print(
         f"{rate:.1f} pictures analysed a second. Idle: {idle['video cores'] + idle['other cores']:.3f} cores"

@@ -103,9 +103,3 @@ def fetch(path: Path) -> Path:
             path.parent.mkdir(parents=True, exist_ok=True)
             shutil.move(staged, path)
     return path
-
-
-def remove(path: Path) -> None:
-    """Deleting a clip's row needs no call to this: its files in the bucket follow by themselves."""
-    path.unlink(missing_ok=True)
-    _moved(path).update(clip=None)

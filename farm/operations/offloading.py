@@ -49,12 +49,24 @@ def _move(clip: Clip, path: Path) -> None:
             transaction.on_commit(path.unlink)
 
 
+def recognise(clips: QuerySet[Clip]) -> None:
+    """Records from a backup do not know of video that was moved after it was taken."""
+    for clip in list(clips.filter(size__gt=0, expired_at=None, bucket_files=None)):
+        if not clip.original.exists() and size_in_bucket(clip.original) == clip.size:
+            found = {"size": clip.size, "clip": clip}
+            BucketFile.objects.update_or_create(key=bucket.key(clip.original), defaults=found)
+
+
 def run(again: bool = False, resting_seconds: float = RESTING_SECONDS) -> None:
     """Only one may run at a time. `again` revisits clips that were moved, for files fetched or made since."""
-    for unwanted in BucketFile.objects.filter(clip=None):
-        with bucket.client() as s3:
-            s3.delete_object(**bucket.address(unwanted.path))
-        unwanted.delete()
+    if again:
+        recognise(Clip.objects.all())
+    for noted in BucketFile.objects.filter(clip=None):
+        recognise(Clip.objects.filter(key=noted.path.parent.name))
+        if (unwanted := BucketFile.objects.filter(pk=noted.pk, clip=None)).exists():
+            with bucket.client() as s3:
+                s3.delete_object(**bucket.address(noted.path))
+            unwanted.delete()
     clips = _finished() if again else _finished().filter(bucket_files=None)
     # In pages, since an open cursor would stop SQLite from writing.
     last = 0

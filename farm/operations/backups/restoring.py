@@ -4,6 +4,7 @@ import os
 import shutil
 import sqlite3
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
 from zipfile import ZipFile
@@ -14,7 +15,9 @@ from django.db import DatabaseError, connection, transaction
 from django.utils import timezone
 
 from farm import home
+from farm.footage.models import Clip
 from farm.integrations.journal import reading, triggers
+from farm.operations import bucket, offloading
 from farm.operations.backups import archive, automatic, tables
 from farm.operations.backups.archive import BackupError
 
@@ -46,6 +49,9 @@ def restore(file: Path, overwrite: bool, say: Say, progress: archive.Progress = 
     triggers.repair()
     reading.forget()
     unfinished.unlink()
+    if settings.S3_BUCKET:
+        with suppress(bucket.Unreachable):  # the light worker tries again
+            offloading.recognise(Clip.objects.all())
     return manifest
 
 

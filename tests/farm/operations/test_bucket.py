@@ -9,6 +9,7 @@ from farm.footage import changes
 from farm.operations import bucket, offloading
 from farm.operations.backups import making
 from farm.operations.inventory import MISSING, Inventory
+from farm.operations.models import BucketFile
 from tests.conftest import require_programs
 from tests.farm.footage.building import analyse, span
 from tests.farm.operations.filling import add_stored_clip
@@ -83,3 +84,13 @@ def test_a_video_that_the_bucket_lost_is_reported_and_sent_again_if_it_turns_up(
     clip.original.write_bytes(VIDEO)
     offloading.run(again=True, resting_seconds=0)
     assert offloading.size_in_bucket(clip.original) == len(VIDEO)
+
+
+def test_records_from_before_a_move_find_the_video_again_and_do_not_delete_it(clip):
+    offloading.run(resting_seconds=0)
+    BucketFile.objects.update(clip=None)  # as they stood during the upload
+    offloading.run()
+    assert bucket.exists(clip.original)
+    BucketFile.objects.all().delete()  # as they stood before it
+    offloading.run(again=True)
+    assert bucket.fetch(clip.original).read_bytes() == VIDEO
