@@ -10,7 +10,7 @@ SwaggerUIBundle({
   filter: true,
   validatorUrl: null, // would send the schema's address to swagger.io
   requestInterceptor(request) {
-    request.headers["X-CSRFToken"] = reference.dataset.csrf;
+    if (request.method !== "GET") request.headers["X-CSRFToken"] = reference.dataset.csrf;
     return request;
   },
 });

@@ -25,6 +25,7 @@ def page(browser, live_server, manager, client_for):
         context.on(
             "request", lambda sent: sent.url.startswith((live_server.url, "data:")) or faults.append(sent.url)
         )
+        context.route_web_socket("**/ws/**", lambda socket: None)  # this server has none
         yield context.new_page()
     assert not faults
 
@@ -67,7 +68,7 @@ def test_a_webhook_is_added_and_the_reference_tries_a_request(page, assert_acces
     assert page.get_by_label("Secret").input_value().startswith("whsec_")
     page.get_by_role("link", name="Go to the webhook").click()
     page.get_by_role("button", name="Send a test").click()
-    page.locator("#deliveries summary").click()
+    expect(page.locator("#deliveries")).to_contain_text("webhook.test", **PATIENT)
     assert_accessible(page)
 
     page.goto("/api/v1/docs/#/me/me_retrieve")

@@ -11,6 +11,8 @@ from farm.integrations.journal.topics import DELETE, INSERT, UPDATE, Watch
 
 _VERSIONS = {INSERT: ["NEW"], UPDATE: ["OLD", "NEW"], DELETE: ["OLD"]}
 _ADD = 'INSERT INTO integrations_entry (at, topic, "row")'
+# A new id too, which orders entries within a millisecond.
+_OR_MOVE = 'ON CONFLICT (topic, "row") DO UPDATE SET at = excluded.at, id = excluded.id'
 # Never before the latest entry, so that a clock set back cannot hide a change behind a cursor.
 _LATEST = "(SELECT coalesce(max(at), 0) FROM integrations_entry)"
 _SQLITE_NOW = f"max(CAST(round((julianday('now') - 2440587.5) * 86400000) AS INTEGER), {_LATEST})"
@@ -31,12 +33,10 @@ def _statements(watch: Watch, write: str) -> list[str]:
     head = f'CREATE TRIGGER NAME AFTER {write} ON "{meta.db_table}" FOR EACH ROW'
     head += f" WHEN ({condition})" if condition else ""
     now = _SQLITE_NOW if is_sqlite else _POSTGRESQL_NOW
-    add = f"{_ADD} SELECT {now}, '{watch.topic}', id FROM ({rows}) AS written"
+    add = f"{_ADD} SELECT {now}, '{watch.topic}', id FROM ({rows}) AS written WHERE true {_OR_MOVE}"
     if is_sqlite:
-        # Not OR REPLACE, which an outer INSERT OR IGNORE would override.
-        drop = f"DELETE FROM integrations_entry WHERE topic = '{watch.topic}' AND \"row\" IN ({rows})"
-        return [f"{head} BEGIN {drop}; {add}; END"]
-    body = f'BEGIN {add} ON CONFLICT (topic, "row") DO UPDATE SET at = excluded.at; RETURN NULL; END'
+        return [f"{head} BEGIN {add}; END"]
+    body = f"BEGIN {add}; RETURN NULL; END"
     function = f"CREATE OR REPLACE FUNCTION NAME() RETURNS trigger LANGUAGE plpgsql AS $$ {body} $$"
     return [function, f"{head} EXECUTE FUNCTION NAME()"]
 

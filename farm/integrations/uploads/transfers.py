@@ -6,7 +6,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import IO, Any
@@ -15,7 +15,6 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import UploadedFile
 from django.http import Http404
-from django.utils import timezone
 
 from farm.accounts.models import User
 from farm.accounts.roles import Ability, require
@@ -132,14 +131,3 @@ def _second_name(file: Path, name: Path) -> Path:
 def cancel(transfer: Transfer) -> None:
     transfer.part.unlink(missing_ok=True)
     Transfer.objects.filter(pk=transfer.pk).delete()
-
-
-def drop_abandoned() -> None:
-    before = timezone.now() - Transfer.LIFETIME
-    Transfer.objects.filter(created_at__lt=before).delete()
-    parts = list(Transfer.folder().glob("*"))  # listed first: a part is made only after its row
-    unfinished = {pk.hex for pk in Transfer.objects.filter(clip=None).values_list("pk", flat=True)}
-    for part in parts:
-        if part.name not in unfinished:
-            with suppress(OSError):
-                part.unlink()

@@ -14,7 +14,7 @@ from farm.integrations.journal import reading
 from farm.integrations.models import Delivery, Webhook
 from farm.integrations.webhooks import addresses, messages, posting
 
-SETTINGS = ("url", "name", "events", "camera_clips", "allow_private", "active")
+SETTINGS = ("url", "allow_private", "name", "events", "camera_clips", "active")
 MOST_WEBHOOKS = 50
 
 

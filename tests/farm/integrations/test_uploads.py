@@ -7,8 +7,8 @@ from django.utils import timezone
 
 from farm.footage import intake
 from farm.footage.models import Clip
+from farm.integrations import upkeep
 from farm.integrations.models import Transfer
-from farm.integrations.uploads import transfers
 from tests.farm.footage.building import add_pen
 from tests.farm.test_gate import bearer, scope, talk
 from tests.vision.media import write_video
@@ -92,5 +92,5 @@ def test_an_abandoned_upload_is_dropped_with_its_part(api):
         send(api, begin(api, b"12345"), 0, b"123")
     old, recent = Transfer.objects.all()
     Transfer.objects.filter(pk=old.pk).update(created_at=timezone.now() - timedelta(days=8))
-    transfers.drop_abandoned()
+    upkeep.drop_expired()
     assert list(Transfer.objects.all()) == [recent] and recent.part.exists() and not old.part.exists()
