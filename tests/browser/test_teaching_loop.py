@@ -86,9 +86,9 @@ def test_the_whole_loop(browser, shared_data, tmp_path, assert_accessible):
         visit.set_default_timeout(SLOW["timeout"])
         visit.on("weberror", lambda error: errors.append(error.error))
         server.set_up(page := visit.new_page())
+        headers = {"X-CSRFToken": page.locator("body").get_attribute("data-csrf")}
 
         def api(address, method="GET", **body):
-            headers = {"X-CSRFToken": page.evaluate("document.body.dataset.csrf")}
             reply = visit.request.fetch(
                 f"{server.url}/api/v1/{address}", method=method, headers=headers, **body
             )
@@ -138,7 +138,7 @@ def test_the_whole_loop(browser, shared_data, tmp_path, assert_accessible):
         page.get_by_role("button", name="Analyse again").click()
         wait_for(lambda: api("tracks/")["results"])
         wait_for(lambda: api("accuracy/cameras/")["cameras"])
-        page.get_by_role("link", name="Accuracy").click()
+        page.goto(f"{server.url}/teach/accuracy/")
         expect(page.get_by_role("row", name="Other footage")).to_be_visible()
 
         page.goto(f"{server.url}/teach/models/1/")

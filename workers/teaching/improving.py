@@ -4,6 +4,7 @@ import shutil
 import time
 
 from django.db import transaction
+from django.template.defaultfilters import pluralize
 
 from farm.teaching import labels, runs, serving, versions
 from farm.teaching.models import Frame, Run, Version
@@ -52,9 +53,7 @@ def _train(run: Run, report: Reporter) -> None:
         out = made / version.path.relative_to(version.folder)
         tune(run.stage, pictures, "this farm", run.minutes, out, run.workshop)
     steps = sum(step.number for step in latest.values())
-    version.origin = (
-        f"Learnt from {len(pictures)} frames in {steps:,} steps, over {run.minutes:g} min on {device}"
-    )
+    version.origin = f"Learnt from {len(pictures)} frames in {steps:,} step{pluralize(steps)}, over {run.minutes:g} min on {device}"
     shutil.rmtree(version.folder, ignore_errors=True)
     version.folder.parent.mkdir(parents=True, exist_ok=True)
     made.rename(version.folder)

@@ -47,7 +47,7 @@ def test_tags_are_fine_tuned_from_coco_on_a_machine_with_no_fonts(shared_data, t
     pytest.importorskip("torch")
     monkeypatch.setattr("vision.training.tags.material.FONTS", tmp_path)
     scene = next(one for one in read_scenes(shared_data, "train") if one.is_photo and any(one.numbers))
-    picture = Picture(scene.path, [], tags=list(map(Tag, scene.boxes, scene.numbers)))
+    picture = Picture(scene.path, [], tags=list(map(Tag, scene.boxes, scene.numbers, strict=True)))
     converting.write({"train": [picture]}, "coco", tmp_path / "barn")
     out = tmp_path / "tags"
     assert train.main(["tags", "--data", str(tmp_path / "barn"), "--minutes", "1e-4", "--out", str(out)]) == 0
