@@ -108,15 +108,13 @@ def score(herd, rules):
 
 
 def report(counts):
-    print(
-        f"Beside the weather, a healthy animal's true eating varies by {counts['variation'] / counts['herds']:.1%} a day"
-    )
+    variation = counts["variation"] / counts["herds"]
+    print(f"Beside the weather, a healthy animal's true eating varies by {variation:.1%} a day")
     print("Recognised a day   Drops   Caught in 24 h   In 48 h")
     for band in BANDS:
         if drops := counts["drops", band]:
-            print(
-                f"{band:18} {drops:5} {counts['in a day', band] / drops:16.1%} {counts['in two', band] / drops:9.1%}"
-            )
+            soon, later = counts["in a day", band] / drops, counts["in two", band] / drops
+            print(f"{band:18} {drops:5} {soon:16.1%} {later:9.1%}")
     false = {key[1]: count for key, count in counts.items() if key[0] == "false"}
     total, weeks = sum(false.values()), counts["weeks"]
     print(f"False alerts: {total} in {weeks:.0f} healthy animal-weeks, or {100 * total / weeks:.2f} per 100")

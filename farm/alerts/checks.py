@@ -46,7 +46,8 @@ def herd() -> None:
     judged = now - SETTLING
     uploads = Clip.objects.filter(from_camera=False, status=Clip.Status.DONE).count()
     mark = f"{judged.astimezone(Farm.current().zone):%F %H%z} {uploads}"
-    if not Pulse.objects.filter(name=tuning.HERD_PULSE, mark=mark).exists():
+    pulse, _ = Pulse.objects.get_or_create(name=tuning.HERD_PULSE, defaults={"at": now})
+    if pulse.mark != mark:
         if Tally.objects.exists() or HeadCount.objects.exists():
             from farm.alerts.watching.sweep import sweep  # it brings NumPy, which an idle farm does without
 

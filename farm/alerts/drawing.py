@@ -23,5 +23,5 @@ def draw(chart: dict[str, Any]) -> dict[str, Any]:
             )
         if point["expected"] is not None:
             paths["expected"] += f"M{x} {100 - 100 * point['expected'] / top:.1f}h1"
-    labels = [points[at]["label"] for at in (0, len(points) // 2, -1)]
+    labels = [points[at]["label"] for at in sorted({0, len(points) // 2, len(points) - 1})]
     return {**chart, "paths": paths, "ticks": [f"{top * part:,g}" for part in (1, 0.5, 0)], "labels": labels}

@@ -6,9 +6,11 @@ No track lasts for hours in a crowded pen, but an animal that is down stays at o
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.db import transaction
 
+from farm.accounts.models import Farm
 from farm.alerts import lifecycle, tuning, wording
 from farm.alerts.models import Kind, Pulse, Spell
 from farm.footage import boxes
@@ -21,7 +23,7 @@ SAME_PLACE = 0.6  # intersection over union
 UPRIGHT_SECONDS, ABSENT_SECONDS = 180, 600
 LONGEST_GAP = timedelta(minutes=20)
 LOOK_BACK, KEPT = timedelta(hours=24), timedelta(days=32)
-HOUR = 3600
+HOUR, CHARTED = 3600, 14
 _UNFINISHED = (Clip.Status.QUEUED, Clip.Status.RUNNING)
 
 
@@ -56,13 +58,16 @@ def _follow_camera(camera: Camera, now: datetime) -> None:
         return
     spells = list(Spell.objects.filter(camera=camera, ended=False))
     latest: dict[int, tuple[Span, Body]] = {}
+    over: list[Spell] = []
     for span in spans:
         _advance(spells, span, latest)
+        over += [spell for spell in spells if spell.ended]
+        spells = [spell for spell in spells if not spell.ended]
     rule = tuning.current()[Kind.DOWN_TOO_LONG]
     with transaction.atomic():
         if cursor.first() == read_to:  # or another worker has just done the same
             Pulse(f"spells:{camera.pk}", spans[-1].clip.recorded_at).save()
-            for spell in spells:
+            for spell in over + spells:
                 if not spell.ended and not spell.cause and spell.seconds >= rule["hours"] * HOUR:
                     _raise(spell, latest.get(id(spell)))
                 _store(spell)
@@ -134,6 +139,14 @@ def sentence(spell: Spell) -> str:
     return f"Check {spell.pen or spell.camera}: an animal has been lying in one place since {since}."
 
 
+def _chart(spell: Spell) -> dict[str, Any]:
+    others = Spell.objects.filter(camera=spell.camera, ended=True).order_by("-since")[:CHARTED]
+    shown, zone = [*list(others)[::-1], spell], Farm.current().zone
+    labels = [wording.moment(each.since.astimezone(zone)) for each in shown]
+    title = "Hours lying in one place, beside this camera's other long rests"
+    return wording.chart(title, labels, [each.seconds / HOUR for each in shown], 1)
+
+
 def _raise(spell: Spell, seen: tuple[Span, Body] | None) -> None:
     if seen is None:
         return
@@ -145,6 +158,7 @@ def _raise(spell: Spell, seen: tuple[Span, Body] | None) -> None:
         spell.cause,
         Kind.DOWN_TOO_LONG,
         message=sentence(spell),
+        chart=_chart(spell),
         animal=spell.animal,
         pen=spell.pen,
         camera=spell.camera,

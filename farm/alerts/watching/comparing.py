@@ -12,6 +12,7 @@ from farm.observations.history.figures import HOUR, Array, ratio
 _MAD_TO_DEVIATION = 1.4826
 # A spread leans on the pen mates' as if that were this many more days, and theirs on a cautious guess.
 _MATES_DAYS, _CAUTION_DAYS, _CAUTION = 40, 15, 1.2
+_INDEPENDENT_HEADS = 4  # a pen's average is steadier than one animal, but its animals act together
 _LEAST_OWN = 0.7  # an erratic animal is not held to its pen mates' steadiness
 
 
@@ -102,9 +103,9 @@ class Comparison:
 
     @cached_property
     def deviations(self) -> Array:
-        *_, measure = self._asked
-        tested = _Days(*self._asked, sharpened=True) if measure.sharpened else self.days
-        return np.asarray(tested.changes[:, -1] / _spread(tested, measure))
+        group, end, measure = self._asked
+        tested = _Days(group, end, measure, sharpened=True) if measure.sharpened else self.days
+        return np.asarray(tested.changes[:, -1] / _spread(tested, measure, group.recorded[end]))
 
 
 def _centre(days: Array, measure: Measure) -> Array:
@@ -128,10 +129,11 @@ def _rest_of_pen(plain: Array, weights: Array, pen_part: Array, pen_profile: Arr
     return np.asarray(others)
 
 
-def _spread(of: _Days, measure: Measure) -> Array:
+def _spread(of: _Days, measure: Measure, heads: int) -> Array:
     """One robust deviation of the last day's change."""
     # A day seen in part catches more or fewer bouts by chance, so it says less, as baseline or as news.
     missed = 1 / of.covered.clip(0.01, 1) - 1
+    missed[PEN] /= min(max(heads, 1), _INDEPENDENT_HEADS)
     noise = np.sqrt(ratio(measure.noise**2 + missed / measure.bouts, of.usually_in_view))
     misses, days = np.abs(of.changes / noise)[:, :-1], (~np.isnan(of.changes[:, :-1])).sum(1)
     misses *= _MAD_TO_DEVIATION * (days / np.maximum(days - 1, 1))[:, None]
