@@ -19,7 +19,6 @@ from vision.tags.voting import AGREEING_IN_VIDEO
 from vision.tracking.flow import sketch, unchanged
 from vision.tracking.journal import Journal
 from vision.tracking.scene import Scene, Searched
-from vision.tracking.sight import Sight
 from vision.tracking.subject import Subject
 from vision.tracking.tracker import WEAK_SHARE
 from vision.tracking.watch import Watch
@@ -90,14 +89,14 @@ class Pipeline:
     def follow_camera(self, stretch: Stretch, watch: Watch) -> SpanResult:
         """The same stages for a fixed camera, whose `watch` goes on from clip to clip."""
         journal = self._journal()
-        searched = self._search(stretch.path, watch.samples(stretch), alone=False, sight=watch.sight)
+        searched = self._search(stretch.path, watch.samples(stretch), alone=False, watch=watch)
         with closing(prefetched(searched, 2)) as frames:
             for frame in frames:
                 if frame.blind:
                     watch.scene.lose_sight()
                     journal.record(frame.t, [], [])
                 else:
-                    self._analyze_frame(watch.masked(frame), watch.scene, journal, alone=False)
+                    self._analyze_frame(frame, watch.scene, journal, alone=False)
         end = watch.time(stretch.end)
         return watch.report(stretch, *journal.close(end, AGREEING_IN_VIDEO), self._versions())
 
@@ -112,20 +111,20 @@ class Pipeline:
         return self._detector.min_score * (1 if alone else WEAK_SHARE)
 
     def _search(
-        self, path: Path, samples: Iterable[Sample], alone: bool, sight: Sight | None = None
+        self, path: Path, samples: Iterable[Sample], alone: bool, watch: Watch | None = None
     ) -> Generator[Searched]:
         least = self._weakest(alone) if self._min_score is None else self._min_score
         last: Searched | None = None
         for sample in samples:
             small = sketch(sample.image)
             animals = last is not None and bool((last.found.scores >= self._detector.min_score).any())
-            if sight and sight.is_blind(sample.t, small, animals):
+            if watch and watch.sight.is_blind(sample.t, small, animals):
                 nothing = Detections(np.zeros((0, 4), np.float32), np.zeros(0, np.float32))
                 yield Searched(sample.t, sample.image, small, nothing, blind=True)
                 continue
             if not (last and sample.t - last.t < _DETECT_AT_LEAST_EVERY and unchanged(last.sketch, small)):
                 found = self._detector.detect(sample.image, least, shot=Shot(path, sample.t))
-                last = Searched(sample.t, sample.image, small, found)
+                last = Searched(sample.t, sample.image, small, watch.heeded(found) if watch else found)
             yield Searched(sample.t, sample.image, small, last.found)
 
     def _analyze_frame(self, frame: Searched, scene: Scene, journal: Journal, alone: bool) -> None:

@@ -47,6 +47,7 @@ class Sight:
 
     def is_blind(self, t: float, sketch: np.ndarray, animals: bool) -> bool:
         """An empty pen is rightly still, so without `animals` only the very same picture is frozen."""
+        why: str | None
         if detail(sketch) < _LEAST_DETAIL:
             self.reference, self.frozen = None, False
             why = "black" if np.median(sketch) < _DARK else "covered"

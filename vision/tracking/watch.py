@@ -11,8 +11,9 @@ from typing import Any
 import cv2
 import numpy as np
 
+from vision.detection.boxes import Detections
 from vision.results import AnimalSeen, Box, FrameResult, SpanResult, TagSeen, TrackResult
-from vision.tracking.scene import Scene, Searched
+from vision.tracking.scene import Scene
 from vision.tracking.sight import Sight
 from vision.tracking.subject import as_box
 from vision.video.sampling import LONGEST_HOLD_MS, Sample
@@ -58,9 +59,8 @@ class Watch:
             self.picture = sample.image
             yield Sample(self.time(sample.t), sample.image)
 
-    def masked(self, frame: Searched) -> Searched:
-        wanted = np.array([not self._is_ignored(box) for box in frame.found.boxes], bool)
-        return replace(frame, found=frame.found[wanted])
+    def heeded(self, found: Detections) -> Detections:
+        return found[np.array([not self._is_ignored(box) for box in found.boxes], bool)]
 
     def _is_ignored(self, box: Sequence[float]) -> bool:
         centre = float(box[0] + box[2]) / 2, float(box[1] + box[3]) / 2

@@ -26,6 +26,7 @@ from farm.footage.models import Clip
 QUIET_AFTER = timedelta(hours=6)  # without a new file, the recorder is taken to have stopped
 _VIDEO = re.compile(r"[^.].*\.(mp4|m4v|mov|mkv|webm|avi|ts|mts|m2ts|flv|asf|mpg|mpeg|h?26[45]|hevc)", re.I)
 _TIME_IN_NAME = re.compile(r"(?<!\d)(20\d\d)\D?(\d\d)\D?(\d\d)\D?(\d\d)\D?(\d\d)\D?(\d\d)")
+_LONGEST_COPY = timedelta(minutes=20)
 _BUSY_SECONDS = 5  # of one scan, after which the rest of a heap waits for the next
 
 
@@ -41,6 +42,7 @@ class Folder:
         self._first_seen: dict[File, float] = {}
         self._taken: set[File] | None = None
         self._latest_arrival = timezone.now()
+        self._copying_since: datetime | None = None
 
     def scan(self, camera: Camera) -> None:
         if self._taken is None:
@@ -55,6 +57,7 @@ class Folder:
             for file in new:
                 complete = now - self._first_seen[file] >= self._settle
                 if complete and time.monotonic() - now < _BUSY_SECONDS and not space.is_low(file.size):
+                    self._copying_since = timezone.now()
                     with suppress(FileNotFoundError):
                         if _take(camera, present[file], file):
                             self._taken.add(file)
@@ -64,6 +67,14 @@ class Folder:
                 camera.taken_files.filter(modified__lt=oldest_kept).delete()
         except OSError as error:
             recording.note(camera, None, f"The folder could not be read: {error.strerror}.", paused)
+        finally:
+            self._copying_since = None
+
+    @property
+    def is_copying(self) -> bool:
+        """A large file takes longer than a camera may be silent. A share that hangs takes longer still."""
+        since = self._copying_since
+        return since is not None and timezone.now() - since < _LONGEST_COPY
 
     def _report(self, camera: Camera, paused: bool) -> None:
         now = timezone.now()

@@ -117,7 +117,7 @@ def plan(job: Job) -> Turn:
     sharers = len(_busy_cameras()) + Job.objects.filter(kind=Job.Kind.SPAN, error="").exists()
     pictures = max(ROUND / max(sharers, 1) / tracking.frame_cost, _FEWEST_PICTURES)
     waiting = [_waiting(each) for each in _in_order(clip.camera_id)]
-    streamed = clip.recorded_at_source == Clip.TimeSource.CAMERA
+    streamed = not (clip.camera and clip.camera.folder)
     wanted = sum(waiting) / pictures if streamed else QUICKEST * sum(waiting[:-1]) / _FOLDER_EASE
     interval = min(max(wanted, QUICKEST), SLOWEST)
     start = clip.analysed_to

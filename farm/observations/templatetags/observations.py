@@ -1,16 +1,17 @@
 """What the herd's pages show of the footage."""
 
+from collections import defaultdict
 from datetime import timedelta
 from typing import Any
 
 from django import template
-from django.db.models import F, Sum
+from django.db.models import Exists, F, OuterRef, Q, Sum
 
 from farm.footage import wording
 from farm.footage.models import Span
 from farm.herd.models import Animal, Pen
 from farm.observations import budgets
-from farm.observations.models import Bout, Sighting
+from farm.observations.models import Bout, Sighting, Track
 
 register = template.Library()
 
@@ -21,14 +22,19 @@ def _seconds_by(bouts: Any, *fields: str) -> list[tuple[Any, ...]]:
 
 @register.simple_tag
 def sightings_of(animal: Animal, most: int) -> list[tuple[Sighting, list[budgets.Share]]]:
-    latest = list(animal.sightings.select_related("clip__pen").order_by("-seen_at")[:most])
+    """A trail through a camera's clips is one sighting, at its latest minute."""
+    goes_on = Exists(Track.objects.filter(trail=OuterRef("track__trail"), pk__gt=OuterRef("track")))
+    sightings = animal.sightings.filter(~goes_on).select_related("clip__pen", "track__pen")
+    latest = list(sightings.order_by("-seen_at")[:most])
     followed = {sighting.clip_id for sighting in latest if sighting.track_id}
-    times = _seconds_by(Bout.objects.filter(track__in=[s.track_id for s in latest]), "track", "behaviour")
+    tracks = Track.along_trails([sighting.track for sighting in latest if sighting.track])
+    times = defaultdict(list)
+    for trail, track, *spent in _seconds_by(
+        Bout.objects.filter(track__in=tracks), "track__trail", "track", "behaviour"
+    ):
+        times[trail or track].append(tuple(spent))
     return [
-        (
-            sighting,
-            budgets.shares((name, seconds) for track, name, seconds in times if track == sighting.track_id),
-        )
+        (sighting, budgets.shares(times[sighting.track and (sighting.track.trail or sighting.track.pk)]))
         for sighting in latest
         if sighting.track_id or sighting.clip_id not in followed
     ]
@@ -36,16 +42,31 @@ def sightings_of(animal: Animal, most: int) -> list[tuple[Sighting, list[budgets
 
 @register.simple_tag
 def glance_at(pen: Pen) -> dict[str, Any] | None:
-    """The pen's latest analysed footage, and its behaviour over the day that led up to it."""
-    clip = pen.clips.filter(spans__index=0).order_by("-recorded_at").first()
-    if clip is None:
+    """The latest footage in which the pen could be seen, and its behaviour over the day that led up to it."""
+    uploads = pen.clips.filter(from_camera=False)
+    clip = uploads.filter(spans__index=0).order_by("-recorded_at").first()
+    count = pen.head_counts.select_related("span__clip").order_by("-at").first()
+    if count and (clip is None or count.at > clip.recorded_at):
+        clip, heads = count.span.clip, count.heads
+    elif clip:
+        heads = clip.spans.latest("index").head_count
+    else:
         return None
-    day = pen.clips.filter(recorded_at__gt=clip.recorded_at - timedelta(days=1), kind=clip.Kind.VIDEO)
+    since = clip.recorded_at - timedelta(days=1)
+    day, counts = (
+        uploads.filter(recorded_at__gt=since, kind=clip.Kind.VIDEO),
+        pen.head_counts.filter(at__gt=since),
+    )
+    uploaded = Span.objects.filter(clip__in=day).aggregate(all=Sum(F("end") - F("start"), default=0.0))["all"]
+    in_the_pen = Q(track__pen=pen) | Q(track__pen=None, track__clip__pen=pen)
+    clips = day.values("pk").union(counts.values("span__clip"))
     return {
         "clip": clip,
-        "span": clip.spans.latest("index"),
-        "watched": Span.objects.filter(clip__in=day).aggregate(all=Sum(F("end") - F("start")))["all"],
-        "shares": budgets.shares(_seconds_by(Bout.objects.filter(track__clip__in=day), "behaviour")),
+        "heads": heads,
+        "watched": uploaded + counts.aggregate(all=Sum("observed", default=0.0))["all"],
+        "shares": budgets.shares(
+            _seconds_by(Bout.objects.filter(in_the_pen, track__clip__in=clips), "behaviour")
+        ),
     }
 
 

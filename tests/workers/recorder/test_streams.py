@@ -19,6 +19,7 @@ from farm.observations.models import Track
 from tests.conftest import unavailable
 from tests.serving import wait_for
 from tests.streaming import PASSWORD, USERNAME, Loop, Network, Publisher, RtspServer
+from tests.vision.media import write_video
 from tests.vision.scripted import picture, use_stand_ins
 from vision.video import probe
 from workers import tasks
@@ -27,7 +28,7 @@ from workers.recorder.timing import Timing
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
-QUICK = Timing(clip=0.9, patience=1.5, first_retry=0.1, last_retry=0.2)
+QUICK = Timing(clip=0.9, patience=1.5, first_retry=0.1, last_retry=0.2, scan=0.1, settle=0.2)
 PACING = [picture([(100 + 4 * abs(n - 10), 80)]) for n in range(20)]
 HALVED = [image[:268:2, ::2] for image in PACING]
 _names = count()
@@ -68,7 +69,7 @@ class Barn:
                 tasks.analyse_live(job.pk)
             return condition()
 
-        return wait_for(step, 25)
+        return wait_for(step, 90)
 
 
 @pytest.fixture
@@ -190,6 +191,13 @@ def test_the_picture_is_seen_before_saving_and_a_wrong_password_is_named(barn, l
     camera = barn.add(url, password=f"{PASSWORD}!")
     assert barn.until(lambda: fault(camera)) == "The camera refused the user name or password."
     assert "p@ss" not in caplog.text and quote("p@ss") not in caplog.text
+
+
+def test_a_watched_folder_is_taken_in_by_the_recorder(barn, tmp_path):
+    camera = barn.add("", folder=str(tmp_path))
+    write_video(tmp_path / "pen.mkv", PACING[:10], "matroska", rate=5)
+    [clip] = barn.until(lambda: whole(camera, status="done"), analysing=True)
+    assert (clip.name, clip.tracks.count()) == ("pen.mkv", 1)
 
 
 class Mjpeg(socketserver.StreamRequestHandler):

@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from farm.footage.cameras.models import Camera, Retention, Zone
-from tests.farm.footage.building import add_clip, crowd, track
+from tests.farm.footage.building import add_animal, add_clip, crowd, span, track
 from tests.farm.footage.cameras.filming import add_recording, deliver
 
 
@@ -71,3 +71,14 @@ def test_removing_a_camera_keeps_what_it_saw(camera, manager, api_for):
     assert (
         seen.tracks.exists() and seen.original.exists() and (waiting.status, waiting.skipped) == ("done", 60)
     )
+
+
+def test_the_herds_pages_show_a_trail_once_and_count_nobody_while_blind(camera, reader, client_for):
+    ewe = add_animal("00016", camera.pen)
+    for n in range(3):
+        deliver(add_recording(camera, 60 * n), crowd(track(1, "00016", [("lying", 0, 60)], -60 * n), step=2))
+    deliver(add_recording(camera, 180), span(blind=[(0, 60, "black")]))
+    page = client_for(reader).get(ewe.get_absolute_url()).text
+    assert page.count("In North.") == 1 and "Lying 3 min" in page
+    page = client_for(reader).get(camera.pen.get_absolute_url()).text
+    assert "1 animal in view" in page and "in 3 min of video" in page
