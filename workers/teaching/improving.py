@@ -53,7 +53,8 @@ def _train(run: Run, report: Reporter) -> None:
         out = made / version.path.relative_to(version.folder)
         tune(run.stage, pictures, "this farm", run.minutes, out, run.workshop)
     steps = sum(step.number for step in latest.values())
-    version.origin = f"Learnt from {len(pictures)} frames in {steps:,} step{pluralize(steps)}, over {run.minutes:g} min on {device}"
+    effort = f"{steps:,} step{pluralize(steps)}, over {run.minutes:g} min on {device}"
+    version.origin = f"Learnt from {len(pictures)} frame{pluralize(len(pictures))} in {effort}"
     shutil.rmtree(version.folder, ignore_errors=True)
     version.folder.parent.mkdir(parents=True, exist_ok=True)
     made.rename(version.folder)
