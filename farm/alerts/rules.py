@@ -82,7 +82,7 @@ def review_clip(clip: Clip) -> None:
         lifecycle.resolve(cause, "The clip was tried again.")
         return
     message = f"“{Truncator(clip.name).chars(80)}” could not be analysed. {clip.error}"
-    fields = {
+    fields: dict[str, Any] = {
         "message": message,
         "clip": clip,
         "pen": clip.pen,
@@ -170,7 +170,7 @@ def _when(seen: TagReading | Sighting) -> str:
     return f"(recording time unknown; uploaded on {local(seen.clip.uploaded_at)})"
 
 
-def _raise_from(seen: TagReading | Sighting, cause: str, kind: Alert.Kind, message: str) -> None:
+def _raise_from(seen: TagReading | Sighting, cause: str, kind: str, message: str) -> None:
     lifecycle.raise_alert(
         cause,
         kind=kind,

@@ -3,7 +3,7 @@
 No track lasts for hours in a crowded pen, but an animal that is down stays at one place in the picture.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
@@ -74,18 +74,18 @@ def _follow_camera(camera: Camera, now: datetime) -> None:
 
 
 def _bodies(span: Span) -> list[Body]:
-    doing: dict[Track, Counter[bool]] = defaultdict(Counter)
+    doing: dict[Track, float] = defaultdict(float)  # seconds lying, less those upright
     bouts = Bout.objects.filter(track__clip=span.clip, start__lt=span.end, end__gt=span.start)
     for bout in bouts.select_related("track"):
         seconds = min(bout.end, span.end) - max(bout.start, span.start)
-        doing[bout.track][bout.behaviour == "lying"] += seconds * bool(bout.behaviour)  # type: ignore[arg-type]
+        doing[bout.track] += seconds * {"lying": 1, None: 0}.get(bout.behaviour, -1)
     path = defaultdict(list)
     for t, animals, *_ in boxes.read(span.boxes_file) if doing else ():
         for index, *box, _score in animals:
             path[index].append((t, box[:4]))
     return [
-        Body(track, *seen[len(seen) // 2], times[True] > times[False] if times.total() else None)
-        for track, times in doing.items()
+        Body(track, *seen[len(seen) // 2], balance > 0 if balance else None)
+        for track, balance in doing.items()
         if (seen := path[track.index])
     ]
 

@@ -113,7 +113,7 @@ class CountShort(Verdict):
             self.level[PEN] = found[len(found) // 4]
         else:  # the first day: only cameras that have shown every animal are trusted to
             self.level[PEN] = (heads[-1] >= self.recorded).any()
-        self.expected = self._heads(self.level[PEN], min(on_record[-1], self.recorded))
+        self.expected = self._heads(self.level[PEN], min(int(on_record[-1]), self.recorded))
         every_hour = heads[:-1, -self.hours :].min(1) / np.maximum(on_record[:-1], 1)
         always_all = len(found) >= 3 and not (every_hour < 1).any()
         least = 1 if always_all else max(self.expected * self.limits["change"] / 100, 1)

@@ -3,6 +3,7 @@
 import zlib
 from collections import defaultdict
 from datetime import UTC, date, datetime, timedelta
+from typing import Any
 
 import numpy as np
 from django.db.models import CharField, Max, Q, QuerySet, Sum
@@ -44,14 +45,14 @@ def load(pen_id: int, period: Period) -> Group | None:
     heads, cameras = _head_counts(pen_id, period)
     if not tallied and not cameras.any():
         return None
-    animal_ids = sorted(tallied.keys() - {None})  # type: ignore[type-var]
+    animal_ids = sorted(pk for pk in tallied if pk)
     nothing = np.zeros((len(heads), MEASURED + 1), np.float32), np.zeros(len(heads), np.uint32)
     hours, marks = zip(tallied.get(None, nothing), *(tallied[pk] for pk in animal_ids), strict=True)
 
     places = _places(members, period)
     nowhere = np.full(len(heads), NO_PEN)
     stays = np.array([place == pen_id for place in places.values() if pen_id], bool).reshape(-1, len(heads))
-    rows = np.array([np.full(len(heads), pen_id), *(places.get(pk, nowhere) for pk in animal_ids)])
+    rows = np.stack([np.full(len(heads), pen_id), *(places.get(pk, nowhere) for pk in animal_ids)])
     here, elsewhere = rows == pen_id, (rows != pen_id) & (rows != NO_PEN)
     here[PEN] = bool(pen_id)
     near = _near_due(members, period)
@@ -64,14 +65,15 @@ def _tallied(pen_id: int, members: QuerySet[Animal], period: Period) -> dict[int
     """By animal, with the pen under None."""
     days = range(period.span.start // QUARTERS, period.span.stop // QUARTERS + 1)
     tallies = Tally.objects.filter(day__gte=days.start, day__lt=days.stop)
-    packed = defaultdict(list)
+    packed: dict[int | None, list[list[Any]]] = defaultdict(list)
     for whose in (Q(pen=pen_id), Q(animal__in=members.values("pk"))):
         for animal_id, *tally in tallies.filter(whose).values_list(
             "animal", "day", "quarters", "recognisers"
         ):
             packed[animal_id].append(tally)
 
-    found, wanted, cells = {}, period.quarters - days.start * QUARTERS, period.clock_hours
+    found: dict[int | None, tuple[Array, Marks]] = {}
+    wanted, cells = period.quarters - days.start * QUARTERS, period.clock_hours
     for animal_id, its_days in packed.items():
         quarters = np.zeros((len(days), QUARTERS, figures.WIDTH), np.float32)
         marks = np.zeros((len(days), QUARTERS), np.uint32)
@@ -127,6 +129,7 @@ def _near_due(members: QuerySet[Animal], period: Period) -> dict[int, list[range
 
     near = defaultdict(list)
     for pk, due_on in members.filter(due_on__isnull=False).values_list("pk", "due_on"):
+        assert due_on is not None
         near[pk].append(hours(due_on - BEFORE_DUE, due_on + SPREAD))
     births = Event.objects.filter(kind=Kind.BIRTH, date__gte=period.first, date__lt=period.last)
     for pk, born_on in births.filter(animal__in=members.values("pk")).values_list("animal", "date"):

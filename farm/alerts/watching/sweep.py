@@ -73,7 +73,7 @@ def _follow(kind: str, verdict: Verdict, levels: dict[str, float]) -> None:
 
 def subject_of(group: Group, row: int) -> Subject:
     if row == PEN:
-        return Pen.with_deleted.get(pk=group.pen_id)
+        return Pen.with_deleted.get(pk=group.pen_id or loading.NO_PEN)
     return Animal.with_deleted.get(pk=group.animal_ids[row - 1])
 
 

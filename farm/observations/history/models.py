@@ -56,7 +56,7 @@ class CountedClip(models.Model):
 
     @property
     def pen_ids(self) -> set[int]:
-        return {self.pen_id, *self.zone_pen_ids} - {None}
+        return {pk for pk in (self.pen_id, *self.zone_pen_ids) if pk}
 
     @classmethod
     def during(cls, start: int, end: int) -> models.QuerySet[CountedClip]:
