@@ -44,7 +44,7 @@ def standings() -> list[Standing]:
         sample = sample.exclude(held_out=False)  # a model is always right about what it learnt from
     marks: dict[int | None, list[Marks]] = defaultdict(list)
     for frame in sample.order_by("-taken_at").iterator():
-        current = frame.taken_at >= changes.get(frame.camera_id, frame.taken_at)
+        current = frame.taken_at >= changes.get(frame.camera_id or 0, frame.taken_at)
         if current and len(marks[frame.camera_id]) < LATEST_FRAMES:
             marks[frame.camera_id].append(mark(labels.truth(frame), labels.answers(frame)))
     rows = [_standing(camera, marks[camera.pk], changes.get(camera.pk)) for camera in Camera.objects.all()]

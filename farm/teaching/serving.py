@@ -23,7 +23,7 @@ def model_files(trial: Version | None = None) -> dict[str, Any]:
     """The pipeline's arguments, as they are or as they would be with `trial` adopted."""
     chosen = dict(settings.MODEL_FILES)
     for stage, version in (in_use() | ({trial.stage: trial} if trial else {})).items():
-        chosen.pop(_DISPLACED.get(stage), None)
+        chosen.pop(_DISPLACED.get(stage, ""), None)
         chosen[stage] = version.path
     return chosen
 

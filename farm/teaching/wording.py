@@ -7,7 +7,7 @@ from farm.teaching.models import Stage, Version
 from vision.results import BEHAVIOURS
 from vision.teaching.judging import LEAST_FRAMES
 
-_TONES = {Version.Verdict.BETTER: "ok", Version.Verdict.WORSE: "danger"}
+_TONES = {"better": "ok", "worse": "danger"}
 _MEANINGS = {
     "better": "It makes fewer mistakes than the model it was compared with, by more than chance explains.",
     "worse": "It makes more mistakes than the model it was compared with, so it is not offered.",
@@ -44,7 +44,7 @@ class Line(NamedTuple):
 
 
 def tone(version: Version) -> str:
-    return _TONES.get(version.verdict, "warning")  # type: ignore[arg-type]
+    return _TONES.get(version.verdict or "", "warning")
 
 
 def meaning(version: Version) -> str:

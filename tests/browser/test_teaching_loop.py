@@ -78,9 +78,14 @@ def label_by_hand(page, read_labels):
 def test_the_whole_loop(browser, shared_data, tmp_path, assert_accessible):
     pytest.importorskip("torch")
     goats = [one for one in read_pictures(shared_data / "goats/train.json") if len(one.labels) == 1][::9]
-    blind, errors = blind_detector(tmp_path), []
+    # At its usual priority the training would wait for the other tests.
+    settings = {
+        "BELLWETHER_DETECTOR_MODEL": str(blind_detector(tmp_path)),
+        "BELLWETHER_TEACHING_NICENESS": "0",
+    }
+    errors = []
     with (
-        Server(tmp_path / "home", BELLWETHER_DETECTOR_MODEL=str(blind)) as server,
+        Server(tmp_path / "home", **settings) as server,
         browser.new_context() as visit,
     ):
         visit.set_default_timeout(SLOW["timeout"])

@@ -58,7 +58,7 @@ def _matches[Boxed: (Label, Tag)](
     while overlaps.max(initial=0) >= SAME_BOX:
         row, column = np.unravel_index(overlaps.argmax(), overlaps.shape)
         overlaps[row], overlaps[:, column] = 0, 0
-        yield wanted[row], int(column)
+        yield wanted[int(row)], int(column)
 
 
 def _boxes(things: Sequence[Label | Tag]) -> np.ndarray:

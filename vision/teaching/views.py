@@ -23,4 +23,4 @@ def outline(pictures: Iterable[Image.Image]) -> bytes:
 def likeness(one: bytes, other: bytes) -> float:
     """Of two outlines: 1 for the same scene, and about 0 for unrelated ones."""
     a, b = (np.frombuffer(each, "<f2").astype(np.float32) for each in (one, other))
-    return float(a @ b / max(np.linalg.norm(a) * np.linalg.norm(b), 1e-9))
+    return float(a @ b) / (float(np.linalg.norm(a) * np.linalg.norm(b)) + 1e-9)

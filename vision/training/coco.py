@@ -54,6 +54,10 @@ class Picture:
     source_path: str = ""
     tags: list[Tag] = field(default_factory=list)
 
+    @property
+    def marks(self) -> list[Label | Tag]:
+        return [*self.labels, *self.tags]
+
     def load(self) -> np.ndarray:
         return load_image(self.path)
 
@@ -126,14 +130,15 @@ def marked(path: Path, marks: Iterable[Label | Tag]) -> Picture:
 
 def write_pictures(pictures: list[Picture], file: Path) -> None:
     """The pictures must lie below the file's folder."""
-    images, annotations = [], []
+    images = []
+    annotations: list[dict[str, Any]] = []
     for number, picture in enumerate(pictures):
         width, height = image_size(picture.path)
         images.append(
             {"id": number, "file_name": picture.path.relative_to(file.parent).as_posix()}
             | {"width": width, "height": height, "exhaustive": picture.exhaustive, "source": picture.source}
         )
-        for mark in (*picture.labels, *picture.tags):
+        for mark in picture.marks:
             annotations.append({"id": len(annotations) + 1, "image_id": number, **_annotation(mark)})
     categories = [
         {"id": number, "name": name} | ({} if name == EAR_TAG else {"keypoints": KEYPOINTS})

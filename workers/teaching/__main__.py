@@ -10,16 +10,21 @@ import django
 from farm import home
 from workers.supervisor import die_with_supervisor
 
-# Someone is waiting for frames. Training gets a tenth to a quarter of a core that video wants.
-NICENESS = {"frames": 5, "models": 10}
+NICENESS = 10  # training gets a tenth to a quarter of a core that video wants
+
+
+def niceness(lane: str) -> int:
+    given = os.environ.get("BELLWETHER_TEACHING_NICENESS", "")
+    chosen = min(int(given), 19) if given.isdecimal() else NICENESS
+    return chosen // 2 if lane == "frames" else chosen  # someone is waiting for frames
 
 
 def main(lane: str) -> None:
     die_with_supervisor()
-    os.nice(NICENESS[lane])
+    os.nice(niceness(lane))
     # Linux may share the processor between sessions first, and heed a process's niceness only within its own.
     with suppress(OSError):
-        Path("/proc/self/autogroup").write_text(str(NICENESS[lane]))
+        Path("/proc/self/autogroup").write_text(str(niceness(lane)))
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "farm.settings")
     os.environ["OMP_WAIT_POLICY"] = (
         "PASSIVE"  # a thread that spins for one that video has pushed aside is lost

@@ -20,7 +20,7 @@ from farm.teaching.picking import Moment, Picker
 from farm.teaching.runs import Reporter
 from vision.teaching.answering import Answerer
 from vision.teaching.likeness import Look, groups
-from vision.training.coco import DataError, Label, Picture, Tag
+from vision.training.coco import DataError, Label, Picture, Tag, box_of
 from vision.training.tags.real import plain
 from vision.video import MediaError, still
 
@@ -97,9 +97,9 @@ def _corrected(correction: Correction) -> Frame:
     t, *box = min(during, key=lambda row: abs(row[0] - middle), default=[middle])
     frame = frames.at(correction.clip, t, Frame.Reason.CORRECTION)
     frame.correction, frame.status = correction, Frame.Status.SKIPPED
-    if box and (image := _decode(correction.clip, t)) is not None:
+    if box and box[2] > box[0] and box[3] > box[1] and (image := _decode(correction.clip, t)) is not None:
         frames.write_picture(frame, Image.fromarray(image))
-        _settle(frame, Picture(frame.picture, [Label(tuple(box), behaviour=correction.behaviour)]))
+        _settle(frame, Picture(frame.picture, [Label(box_of(*box), behaviour=correction.behaviour)]))
         frame.checked_by_id, frame.checked_at = correction.author_id, correction.made_at
     return frame
 

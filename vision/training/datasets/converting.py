@@ -39,7 +39,7 @@ def read(source: Path) -> Splits:
 
 def merge(sets: list[Splits], shares: tuple[float, ...] = PAPER_SHARES) -> dict[str, list[Picture]]:
     """Pictures in no split are dealt at random, the same way each time."""
-    merged = defaultdict(list)
+    merged: dict[str, list[Picture]] = defaultdict(list)
     for splits in sets:
         for split, pictures in splits.items():
             if split:

@@ -84,11 +84,12 @@ def _mark(shape: dict[str, Any]) -> Label | Tag:
 def write(splits: dict[str, list[Picture]], folder: Path) -> None:
     for picture in (picture for pictures in splits.values() for picture in pictures):
         width, height = image_size(picture.path)
-        marks: list[Label | Tag] = [*picture.labels, *picture.tags]
         content = {
             "version": "5.0.1",
             "flags": {"partial": not picture.exhaustive},
-            "shapes": [shape for group, mark in enumerate(marks, 1) for shape in _shapes(mark, group)],
+            "shapes": [
+                shape for group, mark in enumerate(picture.marks, 1) for shape in _shapes(mark, group)
+            ],
             "imagePath": picture.path.name,
             "imageData": None,
             "imageHeight": height,

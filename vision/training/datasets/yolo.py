@@ -111,7 +111,7 @@ def write(splits: dict[str, list[Picture]], folder: Path) -> None:
     for pictures in splits.values():
         for picture in pictures:
             size = np.array(image_size(picture.path))
-            rows = [_row(mark, size, posed) for mark in (*picture.labels, *picture.tags)]
+            rows = [_row(mark, size, posed) for mark in picture.marks]
             (file := _label_file(picture.path)).parent.mkdir(parents=True, exist_ok=True)
             file.write_text("".join(" ".join(f"{round(value, 6):g}" for value in row) + "\n" for row in rows))
     settings: dict[str, Any] = {split: f"images/{split}" for split in splits}

@@ -121,10 +121,10 @@ def _real_tags(data: Path) -> list[Photo]:
         photos.append(shrunk(photo, 1024 if scene.is_photo else 192))
         for box, number, lines in zip(scene.boxes, scene.numbers, scene.lines, strict=True):
             if number:
-                view = Photo(cut_view(image, box, KEPT_SPAN, KEPT_VIEW), "view", number=number)
-                view.line = kept_line(Tag(box, number, lines)) if lines else None
+                kept = Photo(cut_view(image, box, KEPT_SPAN, KEPT_VIEW), "view", number=number)
+                kept.line = kept_line(Tag(box, number, lines)) if lines else None
                 # Tags in scenes are few, and nearest to what a barn shows, so each counts several times.
-                photos += [view] * (1 if lines else 4)
+                photos += [kept] * (1 if lines else 4)
     return photos
 
 

@@ -46,8 +46,8 @@ def tune_classifier(pictures: list[Picture], minutes: float, checkpoint: Path | 
             ("places", ~views.has_keypoints),
         ):
             if unlabelled.any():
-                pair = (getattr(opinion, name)[unlabelled] for opinion in (given, known))
-                loss = loss + softened_loss(*pair, 1.0) * unlabelled.float().mean()
+                ours, theirs = (getattr(opinion, name)[unlabelled] for opinion in (given, known))
+                loss = loss + softened_loss(ours, theirs, 1.0) * unlabelled.float().mean()
         return loss
 
     batches = crops.batches(BATCH, unlabelled_share=0.2) if shown.any() else _evenly(crops)

@@ -61,7 +61,7 @@ def _typefaces(patterns: tuple[str, ...]) -> list[Typeface]:
     """A server may have no fonts, but matplotlib comes with the `train` extra and brings DejaVu."""
     plotting = find_spec("matplotlib")
     folders = [material.FONTS, *([Path(plotting.origin).parent] if plotting and plotting.origin else [])]
-    files = {}
+    files: dict[str, Path] = {}
     for folder in folders:
         with suppress(DataError):
             files |= {path.stem: path for path in material.font_files(folder, patterns)}
