@@ -115,7 +115,9 @@ def plan(job: Job) -> Turn:
     clip = job.clip
     tracking = Tracking.objects.filter(camera=clip.camera_id).first() or Tracking()
     sharers = len(_busy_cameras()) + Job.objects.filter(kind=Job.Kind.SPAN, error="").exists()
-    pictures = max(ROUND / max(sharers, 1) / tracking.frame_cost, _FEWEST_PICTURES)
+    workers = Job.objects.exclude(heartbeat_at=None).values("server_run").distinct().count()  # busy now
+    share = min(max(workers, 1) / max(sharers, 1), 1)
+    pictures = max(ROUND * share / tracking.frame_cost, _FEWEST_PICTURES)
     waiting = [_waiting(each) for each in _in_order(clip.camera_id)]
     streamed = not (clip.camera and clip.camera.folder)
     wanted = sum(waiting) / pictures if streamed else QUICKEST * sum(waiting[:-1]) / _FOLDER_EASE
