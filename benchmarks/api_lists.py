@@ -128,14 +128,14 @@ def lists() -> dict[str, str]:
 def measure(animals: int, options: argparse.Namespace) -> dict[str, list[float]]:
     """For each list, the milliseconds of its first page and of the last one reached by `next`."""
     django.setup()
+    from django.core.management import call_command
     from django.db import connection
     from django.test import Client
     from django.test.utils import CaptureQueriesContext
 
     from farm.accounts.models import Farm, User
-    from farm.database import migrate
 
-    migrate()
+    call_command("migrate", verbosity=0)
     if not Farm.objects.exists():
         simulate(animals)
     client = Client(SERVER_NAME="localhost")

@@ -76,6 +76,8 @@ class Animal(Record):
         indexes = [
             *Record.Meta.indexes,
             models.Index(fields=["status", "sort_key"], condition=LIVE, name="animal_listing"),
+            # Holds all that a head count needs, so no row is read.
+            models.Index(fields=["pen", "deleted_in"], condition=LIVE, name="animal_housed"),
             *(
                 models.Index(fields=[day], condition=Q(**{f"{day}__isnull": False}), name=f"animal_{day}")
                 for day in ("due_on", "meat_until", "milk_until")
