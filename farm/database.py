@@ -22,7 +22,7 @@ def changing_tables() -> Iterator[None]:
 
 def migrate() -> None:
     """Create or upgrade the database. A farm is backed up first."""
-    from farm.operations.backups import archive, automatic, tables
+    from farm.operations.backups import archive, automatic, tables, wording
 
     with changing_tables():
         if (settings.HOME / home.RESTORING).exists():
@@ -34,11 +34,12 @@ def migrate() -> None:
         if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
             return
         if automatic.has_farm():
+            print("Backing the farm up before upgrading it. A large one takes minutes.", file=sys.stderr)
             try:
-                print(
-                    f"Upgrading the database. It is saved as {automatic.before('upgrade')}", file=sys.stderr
-                )
+                with wording.meter("Writing and checking") as meter:
+                    backup = automatic.before("upgrade", meter.update)
             except (archive.BackupError, OSError) as error:
                 advice = "Make room, or set BELLWETHER_BACKUP_DIR."
                 raise CommandError(f"Not upgraded, because the backup failed: {error} {advice}") from error
+            print(f"It is saved as {backup}", file=sys.stderr)
         call_command("migrate", verbosity=0)

@@ -22,7 +22,7 @@ class PeekingChannel(Channel):
     def _peeker(self) -> sqlite3.Connection:
         return sqlite3.connect(self.session.bind.url.database, check_same_thread=False)
 
-    def _get(self, queue: str) -> Any:
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
         if not self._peeker.execute(f"{_ANY_WAITING} LIMIT 1", [queue]).fetchall():
             raise Empty
         return super()._get(queue)

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from farm import home
 from farm.accounts.models import Farm
-from farm.operations.backups import making
+from farm.operations.backups import archive, making
 
 NIGHT_ENDS = timedelta(hours=2)
 SAFETY_COPIES_KEPT = 3
@@ -31,20 +31,20 @@ def kept(occasion: str = "*") -> list[Path]:
     return sorted(settings.BACKUP_DIR.glob(f"{occasion}-[0-9][0-9][0-9][0-9]-*.zip"), reverse=True)
 
 
-def _take(occasion: str, stamp: str, most: int) -> Path:
+def _take(occasion: str, stamp: str, most: int, progress: archive.Progress = int) -> Path:
     file = settings.BACKUP_DIR / f"{occasion}-{stamp}.zip"
     # Not its parents, which would hide that the backup disk is not mounted.
     settings.BACKUP_DIR.mkdir(mode=0o700, exist_ok=True)
     for cut_short in settings.BACKUP_DIR.glob(f".{occasion}-*.partial"):
         cut_short.unlink()
-    making.make(file)
+    making.make(file, progress=progress)
     for old in [each for each in kept(occasion) if each != file][most - 1 :]:
         old.unlink()
     return file
 
 
-def before(event: str) -> Path:
-    return _take(f"before-{event}", f"{timezone.now():%Y-%m-%d-%H%M%S}", SAFETY_COPIES_KEPT)
+def before(event: str, progress: archive.Progress = int) -> Path:
+    return _take(f"before-{event}", f"{timezone.now():%Y-%m-%d-%H%M%S}", SAFETY_COPIES_KEPT, progress)
 
 
 def nightly(now: datetime) -> Path | None:

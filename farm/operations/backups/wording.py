@@ -1,13 +1,18 @@
 """What `backup` and `restore` both print."""
 
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from tqdm import tqdm
+if TYPE_CHECKING:
+    from tqdm import tqdm
 
 
 def meter(activity: str) -> tqdm:
     """On standard error, when that is a terminal."""
+    from tqdm import tqdm
+
+    # Its monitor is a thread, which `serve` must not have when it forks.
+    tqdm.monitor_interval = 0
     return tqdm(desc=activity, unit="B", unit_scale=True, disable=None, leave=False)
 
 

@@ -18,7 +18,7 @@ def test_an_upgrade_backs_up_first_and_that_backup_replaces_a_ruined_database(tm
     bellwether("shell", "--no-imports", "-c", OLD_FARM)
     upgrade = bellwether("reset_password", "ann")
     (backup,) = (tmp_path / "backups").iterdir()
-    assert upgrade.stderr == f"Upgrading the database. It is saved as {backup}\n"
+    assert upgrade.stderr.endswith(f"It is saved as {backup}\n")
 
     (tmp_path / "farm.sqlite3").write_text("ruined" * 1000)
     assert "damaged" in bellwether("restore", backup, "--overwrite").stdout
