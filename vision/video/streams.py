@@ -96,7 +96,7 @@ def _described(container: av.container.InputContainer, patience: float) -> Itera
     for packet in _video(container, stream, patience):
         if timed and packet.pts is None:
             continue
-        t = float(packet.pts * stream.time_base) if timed else max(time.monotonic(), t + 0.01)
+        t = float((packet.pts or 0) * stream.time_base) if timed else max(time.monotonic(), t + 0.01)
         data, keyframe = bytes(packet), False
         if (packet.is_keyframe or codec == "mjpeg") and (described := describer.keyframe(data)):
             (data, picture), keyframe = described, True

@@ -43,7 +43,7 @@ def count(span: Span) -> bool:
     for zone in zoned:
         pens[shapes.Area(zone.points).holds(rows[:, 2:])] = zone.pen_id
     HeadCount.objects.filter(span=span).delete()
-    for pen_id in {clip.pen_id, *(zone.pen_id for zone in zoned)} - {None} if frames else ():
+    for pen_id in filter(None, {clip.pen_id, *(zone.pen_id for zone in zoned)} if frames else ()):
         in_pen = Counter(rows[pens == pen_id, 0].tolist())
         HeadCount.objects.create(**about, pen_id=pen_id, heads=head_count(in_pen[f[0]] for f in frames))
 

@@ -18,7 +18,7 @@ def pack(boxes: np.ndarray, seconds: np.ndarray) -> bytes:
     return zlib.compress(cells.astype("<f2").tobytes())
 
 
-def total(packed: Iterable[bytes]) -> np.ndarray:
+def total(packed: Iterable[bytes | memoryview]) -> np.ndarray:
     cells = np.zeros(ROWS * COLUMNS)
     for each in packed:
         cells += np.frombuffer(zlib.decompress(each), "<f2")

@@ -5,6 +5,7 @@ busy server looks at fewer pictures a second. What it still cannot reach is left
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -101,7 +102,7 @@ def skip(clips: list[Clip]) -> None:
         awaits_turn=False, status=Clip.Status.DONE, skipped=Coalesce("duration", 0.0) - F("analysed_to")
     )
     for clip in clips:
-        transaction.on_commit(lambda file=clip.substream_file: file.unlink(missing_ok=True))
+        transaction.on_commit(partial(clip.substream_file.unlink, missing_ok=True))
 
 
 def plan_again(job: Job) -> Turn:
@@ -147,7 +148,7 @@ def plan(job: Job) -> Turn:
 @transaction.atomic
 def record(job: Job, turn: Turn, result: SpanResult, finished: bool, seconds_taken: float) -> None:
     """`finished` says that the file was read to its end, which for a growing one is not the clip's."""
-    camera = Camera.objects.select_for_update().filter(pk=job.clip.camera_id).first()
+    camera = Camera.objects.select_for_update().filter(pk=job.clip.camera_id or 0).first()
     finished &= not job.clip.recording
     stored = replace(result, state=None if finished else result.state, cut_off=finished and result.cut_off)
     if not analysis.record_span(job, stored) or camera is None or job.kind != Job.Kind.LIVE:

@@ -56,7 +56,8 @@ def is_current(camera: Camera) -> bool:
 
 def remarks(camera: Camera) -> list[str]:
     """Why the camera is doing less than it should, in sentences."""
-    health, now, said = camera.health, timezone.now(), []
+    health, now = camera.health, timezone.now()
+    said: list[str] = []
     if health == Camera.Health.OFF:
         return said
     if camera.fault:

@@ -121,10 +121,10 @@ def _gather(clip: Clip, tracks: list[Track], scope: Q) -> list[Case]:
     elsewhere = Track.objects.filter(trail__in={track.trail for track in tracks} - {None}).exclude(clip=clip)
     trailed = any(track.trail for track in tracks)
 
-    def about[Row: (TagReading, Placing, Decision)](rows: QuerySet[Row]) -> Iterator[tuple[Case | None, Row]]:
+    def about(rows: QuerySet[Any]) -> Iterator[tuple[Case | None, Any]]:
         rows = rows.annotate(key=Coalesce("track__trail", "track", output_field=BigIntegerField()))
         found = [*rows.filter(scope, clip=clip), *(rows.filter(track__in=elsewhere) if trailed else ())]
-        return ((cases.get(row.key), row) for row in sorted(found, key=lambda row: row.pk))  # type: ignore[attr-defined]
+        return ((cases.get(row.key), row) for row in sorted(found, key=lambda row: row.pk))
 
     loose = []
     for case, reading in about(TagReading.objects.all()):

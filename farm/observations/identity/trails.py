@@ -40,9 +40,9 @@ def whole(clip: Clip, tracks: list[Track]) -> list[Track]:
 
 def hand_on_claims(tracks: list[Track]) -> list[Track]:
     """Give the rest of each trail its track's claim. Returns those that have yet to follow it."""
-    settled = {track.trail: track for track in tracks if track.trail}
+    settled: dict[int | None, Track] = {track.trail: track for track in tracks if track.trail}
     kinds = Track.objects.filter(trail__in=settled).values_list("trail", "claimed", "animal", "named_by")
-    behind = []
+    behind: list[Track] = []
     for trail, claimed, animal, named_by in list(kinds.distinct()):
         due = settled[trail]
         if (claimed, animal, named_by) != (due.claimed_id, due.animal_id, due.named_by):

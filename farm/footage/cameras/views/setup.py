@@ -7,7 +7,7 @@ from django import forms
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.forms.models import model_to_dict
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
@@ -33,7 +33,7 @@ def _attempt[Result](form: forms.BaseForm, deed: Callable[[], Result]) -> Result
     return None
 
 
-def _posted(request: HttpRequest) -> object:
+def _posted(request: HttpRequest) -> QueryDict | None:
     return request.POST if request.method == "POST" else None
 
 
@@ -54,7 +54,7 @@ def edit_camera(request: HttpRequest, pk: int | None = None) -> HttpResponse:
         messages.success(request, f"Saved {camera}.")
         wall = redirect("cameras:wall")
         return HttpResponseClientRedirect(wall.url) if request.headers.get("HX-Request") else wall
-    context = {"form": form, "camera": saved, "trial": trial, "is_folder": is_folder}
+    context: dict[str, object] = {"form": form, "camera": saved, "trial": trial, "is_folder": is_folder}
     context["refused"] = saved.taken_files.exclude(refusal="").order_by("-pk")[:10] if saved else None
     partial = request.headers.get("HX-Request")
     return render(request, "cameras/_outcome.html" if partial else "cameras/edit.html", context)

@@ -24,7 +24,7 @@ _ONE_DAY = timedelta(days=1)
 class Day:
     """A day of the farm's, which has 23 or 25 hours when the clocks change."""
 
-    date: date
+    shown: date
 
     @classmethod
     def asked(cls, request: HttpRequest) -> Day:
@@ -41,17 +41,17 @@ class Day:
     def period(self) -> tuple[datetime, datetime]:
         zone = timezone.get_current_timezone()
         start, end = (
-            datetime.combine(day, time(), zone).astimezone(UTC) for day in (self.date, self.date + _ONE_DAY)
+            datetime.combine(day, time(), zone).astimezone(UTC) for day in (self.shown, self.shown + _ONE_DAY)
         )
         return start, end
 
     @property
     def before(self) -> date:
-        return self.date - _ONE_DAY
+        return self.shown - _ONE_DAY
 
     @property
     def after(self) -> date | None:
-        return self.date + _ONE_DAY if self.date < timezone.localdate() else None
+        return self.shown + _ONE_DAY if self.shown < timezone.localdate() else None
 
 
 def _tile(camera: Camera) -> dict[str, Any]:
