@@ -69,6 +69,7 @@ class Track(models.Model):
         indexes = [
             models.Index(fields=["clip", "end"]),
             models.Index(fields=["claimed", "clip"]),
+            models.Index(fields=["pen", "clip"], condition=models.Q(pen__isnull=False), name="track_zoned"),
             models.Index(models.F("end") - models.F("start"), name="track_length"),
         ]
 
