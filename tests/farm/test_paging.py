@@ -1,8 +1,12 @@
+from datetime import timedelta
+
 import pytest
 
 from farm.herd.api.lists import AnimalViewSet
 from farm.herd.models import Animal, Event, Identifier
 from farm.herd.search import ORDERS, filter_animals
+from farm.observations.models import Track
+from tests.farm.footage.building import NOON, add_animal, add_clip, add_pen, analyse, span, track
 from tests.farm.herd.making import ago, animal, delete, draft, pen, write
 
 
@@ -84,3 +88,22 @@ def test_a_cursor_fits_only_its_own_list(api, herd):
     for address in (link.replace("identifiers", "animals"), "/api/v1/animals/?cursor=x"):
         reply = api.get(address)
         assert reply.status_code == 400 and "cursor" in reply.json()
+
+
+def test_results_are_walked_whole_under_each_filters_order(api):
+    north, south = add_pen("North"), add_pen("South")
+    daisy, bouts = add_animal("00016"), [("eating", 0, 20), ("lying", 20, 59)]
+    for days, where in ((0, north), (2, south), (1, north)):
+        clip = add_clip(pen=where, recorded_at=NOON - timedelta(days=days))
+        analyse(clip, span(track(2, "00016", bouts), track(1, None, bouts)))
+    # In a zone of the other pen.
+    Track.objects.filter(clip__pen=south, index=1).update(pen=north)
+    everything = api.get("/api/v1/behaviour-events/").json()["results"]
+    for query, count, fits in (
+        (f"pen={north.pk}", 10, lambda bout: bout["pen"] == north.pk),
+        (f"pen={south.pk}&since=2025-01-01", 2, lambda bout: bout["pen"] == south.pk),
+        (f"animal={daisy.pk}", 6, lambda bout: bout["animal"] == daisy.pk),
+        ("since=2025-06-09T12:00:50Z", 6, lambda bout: bout["ended_at"] > "2025-06-09T13:00:50"),
+    ):
+        found = ids(walk(api, f"/api/v1/behaviour-events/?page_size=3&{query}"))
+        assert sorted(found) == [bout["id"] for bout in everything if fits(bout)] and len(found) == count

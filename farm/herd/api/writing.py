@@ -14,7 +14,7 @@ from farm.accounts.models import Farm
 from farm.accounts.roles import Ability
 from farm.herd import cautions, records, removal
 from farm.herd.api.describing import RecordSchema
-from farm.herd.changes import Problem, Refused, changing, conclude
+from farm.herd.changes import Problem, Refused, changing, conclude, kind_of, require_rights
 from farm.herd.kinds import DAILY
 from farm.herd.models import Change, Event, Identifier, Move, Record
 from farm.herd.serializers import MOST_AT_ONCE, NUMBER_FIELDS, IdsSerializer, RecordSerializer
@@ -28,12 +28,14 @@ class RecordViewSet(viewsets.ModelViewSet[Any]):
 
     def create(self, request: Request) -> Response:
         with changing(sender(request), "", Change.Source.API) as change:
-            return Response(self.write_one(change, self.get_queryset().model(), request.data), status=201)
+            return Response(self._write_one(change, self.get_queryset().model(), request.data), status=201)
 
     def update(self, request: Request, partial: bool = False, **_: Any) -> Response:
         # Read under the lock, or it would put back whatever another request changed meanwhile.
         with changing(sender(request), "", Change.Source.API) as change:
-            return Response(self.write_one(change, self.get_object(), request.data, partial))
+            record = self.get_object()
+            require_rights(change.author, {kind_of(record)})
+            return Response(self._write_one(change, record, request.data, partial))
 
     def perform_destroy(self, instance: Record) -> None:
         with changing(sender(self.request), f"Deleted {_named(instance)}", Change.Source.API) as change:
@@ -77,7 +79,7 @@ class RecordViewSet(viewsets.ModelViewSet[Any]):
             raise serializers.ValidationError(errors)
         return cast(list[Record], found)
 
-    def write_one(self, change: Change, record: Record, row: Any, partial: bool = False) -> dict[str, Any]:
+    def _write_one(self, change: Change, record: Record, row: Any, partial: bool = False) -> dict[str, Any]:
         try:
             reply = self._write(change, [record], [row], partial)
         except serializers.ValidationError as error:

@@ -4,7 +4,8 @@ from datetime import timedelta
 from typing import Any
 
 import django_filters
-from django.db.models import F, Q, QuerySet
+from django.db.models import BigIntegerField, F, Q, QuerySet
+from django.db.models.expressions import RawSQL
 
 from farm.footage.filters import IdFilter, since, until
 from farm.footage.models import Clip
@@ -78,7 +79,8 @@ class BoutFilter(StretchFilter):
         fields = ["behaviour"]
 
     def of_animal(self, rows: QuerySet[Any]) -> QuerySet[Any]:
-        return rows.order_by("track__id", "pk")
+        # Django would name the bout's own column, which SQLite does not see is in order already.
+        return rows.order_by(RawSQL('"observations_track"."id"', [], BigIntegerField()).asc(), "pk")
 
 
 class TagReadingFilter(ResultFilter):

@@ -19,6 +19,7 @@ import av
 from django.core import signals
 from django.core.handlers.wsgi import WSGIHandler
 from django.db import close_old_connections, transaction
+from django.urls import resolve
 
 from farm.footage import probing
 from farm.integrations.openapi.views import description
@@ -65,12 +66,14 @@ def one_connection():
 
 def fuzz(token, folder, *options):
     """Schemathesis's exit status and what it printed."""
-    django = WSGIHandler()
+    django, succeeded = WSGIHandler(), set()
 
     def rolled_back(environ, start_response):
         with transaction.atomic():
             response = django(environ, start_response)
             transaction.set_rollback(True)
+        if response.status_code < 300:
+            succeeded.add((environ["REQUEST_METHOD"], resolve(environ["PATH_INFO"]).view_name))
         return response
 
     (folder / "schema.json").write_text(json.dumps(description()))
@@ -92,4 +95,7 @@ def fuzz(token, folder, *options):
         with sealed_off(), one_connection():
             while run.poll() is None:
                 server.handle_request()
-    return run.returncode, (folder / "log").read_text()
+    return (
+        run.returncode,
+        f"{(folder / 'log').read_text()}\nOperations that succeeded at least once: {len(succeeded)}",
+    )
