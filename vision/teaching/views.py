@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 SIZE = (96, 54)
-SAME_VIEW = 0.5  # correlation
+SAME_VIEW = 0.3  # correlation: below what dusk or a slight sag of the mount leaves
 
 
 def outline(pictures: Iterable[Image.Image]) -> bytes:
