@@ -1,4 +1,4 @@
-"""Trains the classifier where a live teacher costs too much: DINOv2 sees each crop once, or not at all."""
+"""Trains the classifier where a live teacher costs too much: DINOv2 sees each crop once."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -42,19 +42,12 @@ def take_notes(crops: Crops) -> Notes:
 
 
 def learn(
-    classifier: Classifier, crops: Crops, notes: Notes | None, minutes: float, checkpoint: Path | None
+    classifier: Classifier, crops: Crops, notes: Notes, minutes: float, checkpoint: Path | None
 ) -> Classifier:
-    """Without notes it fine-tunes gently, on the labels alone."""
-
     def loss_of(pupil: Pupil, views: Views) -> torch.Tensor:
-        if notes is None:
-            pupil.eval()  # small batches of one farm would wreck the batch-norm statistics
         given = pupil.classifier.predict(disturb(shrunk(views.pixels), 0.6))
-        loss = label_loss(given, views)
-        if notes is None:
-            return loss
         return (
-            0.7 * loss
+            0.7 * label_loss(given, views)
             + softened_loss(given.species, notes.species[views.chosen], TEMPERATURE)
             + softened_loss(given.behaviours, notes.behaviours[views.chosen], TEMPERATURE)
             + 3 * imitation_loss(pupil.to_summary(given.summary), notes.summaries[views.chosen])
@@ -62,9 +55,8 @@ def learn(
 
     classifier.backbone.freeze_early_layers()
     pupil = Pupil(classifier).to(memory_format=torch.channels_last)
-    rates, optimiser = ((1e-4, 2e-5), None) if notes is None else ((1.5e-3, 4e-4), Muon)
     batches = crops.batches(BATCH, unlabelled_share=0.4)
-    return fit(pupil, batches, loss_of, minutes, *rates, checkpoint, "classifier", optimiser).classifier
+    return fit(pupil, batches, loss_of, minutes, 1.5e-3, 4e-4, checkpoint, "classifier", Muon).classifier
 
 
 def _regress(
