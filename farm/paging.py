@@ -26,12 +26,15 @@ class PageQuery(serializers.Serializer[Any]):
 
 
 class Paging(BasePagination):
+    count: int | None = None
+    next: str | None = None
+    previous: str | None = None
+
     def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any]:
         query = PageQuery(data=request.query_params)
         query.is_valid(raise_exception=True)
         self.asked, self.address = query.validated_data, request.build_absolute_uri()
         self.size = min(self.asked["page_size"], LARGEST_PAGE)
-        self.next = self.previous = None
         if isinstance(queryset, QuerySet) and not queryset.query.values_select:
             return self._by_key(queryset, getattr(view, "most_counted", MOST_COUNTED))
         return self._by_number(queryset)

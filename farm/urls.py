@@ -17,7 +17,7 @@ for app in APPS:
     if find_spec(f"{app}.api"):
         import_module(f"{app}.api").register(router)
 for pattern in router.urls:
-    pattern.callback = idempotent(pattern.callback)  # type: ignore[union-attr]
+    pattern.callback = idempotent(pattern.callback)
 
 urlpatterns = [
     path("healthz", healthz, name="healthz"),

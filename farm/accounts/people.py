@@ -71,7 +71,7 @@ def make_token(user: User, name: str, role: str, expires_at: datetime | None = N
         raise ValidationError({"role": "A token cannot do more than whoever makes it."})
     if expires_at and expires_at <= timezone.now():
         raise ValidationError({"expires_at": "That time has passed."})
-    limits = (expires_at, user.token and user.token.expires_at)
+    limits = (expires_at, user.token.expires_at if user.token else None)
     return Token.issue(user, name, role, min(filter(None, limits), default=None))
 
 

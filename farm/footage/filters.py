@@ -7,6 +7,7 @@ import django_filters
 from django import forms
 from django.db.models import QuerySet
 from django_filters.fields import IsoDateTimeField
+from drf_spectacular.utils import extend_schema_field
 
 from farm.footage.models import Clip
 from farm.observations.models import Sighting
@@ -14,6 +15,7 @@ from farm.observations.models import Sighting
 EARLIEST, LATEST = datetime(1000, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC)
 
 
+@extend_schema_field(int)
 class IdFilter(django_filters.NumberFilter):
     """An id that matches nothing gives an empty list, without a query to look it up."""
 

@@ -73,7 +73,7 @@ class AnimalFilter(filters.FilterSet):
         return animals if status == "all" else animals.filter(status=status)
 
     def young_of(self, animals: QuerySet[Animal], _: str, parent: Any) -> QuerySet[Animal]:
-        return animals.filter(Q(dam=int(parent)) | Q(sire=int(parent)))
+        return animals.filter(Q(dam__pk=int(parent)) | Q(sire__pk=int(parent)))
 
     def flagged(self, animals: QuerySet[Animal], _: str, flag: str) -> QuerySet[Animal]:
         today = Farm.current().today()

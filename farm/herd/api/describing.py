@@ -6,7 +6,7 @@ from typing import Any
 from drf_spectacular.utils import inline_serializer
 from rest_framework import serializers
 
-from farm.herd.serializers import IdsSerializer, cautions_field, change_field
+from farm.herd.serializers import MOST_AT_ONCE, IdsSerializer, cautions_field, change_field
 from farm.integrations.openapi.inspection import AutoSchema
 
 _DELETED = inline_serializer("BulkDeleted", {"change": change_field()})
@@ -30,6 +30,13 @@ def _edit(row: Any) -> Any:
 
 
 class RecordSchema(AutoSchema):
+    def get_operation(self, *args: Any, **options: Any) -> Any:
+        operation = super().get_operation(*args, **options)
+        for body in operation.get("requestBody", {}).get("content", {}).values():
+            if body["schema"].get("type") == "array":
+                body["schema"] |= {"minItems": 1, "maxItems": MOST_AT_ONCE}
+        return operation
+
     def get_request_serializer(self) -> Any:
         view: Any = self.view
         match view.action:

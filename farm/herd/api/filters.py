@@ -23,6 +23,7 @@ def _spellings(text: str) -> set[str]:
 
 class AnimalApiFilter(AnimalFilter):
     number = filters.CharFilter(method="wearing", help_text="The whole of a number that it has or had.")
+    parent = IdFilter(method="young_of", help_text="The young of this dam or sire.")
     uuid = filters.UUIDFilter()
 
     def wearing(self, animals: QuerySet[Animal], _: str, text: str) -> QuerySet[Animal]:

@@ -60,7 +60,7 @@ class ChangeViewSet(viewsets.ReadOnlyModelViewSet[Change]):
     @action(detail=True, filter_backends=())
     def revisions(self, request: Request, pk: str) -> Response:
         """What it did to records that already existed."""
-        page = self.paginate_queryset(self.get_object().revisions.order_by("pk"))  # type: ignore[arg-type]
+        page: Any = self.paginate_queryset(self.get_object().revisions.order_by("pk"))  # type: ignore[arg-type]
         return self.get_paginated_response(RevisionSerializer(page, many=True).data)
 
     @extend_schema(request=None, responses={201: HerdChangeSerializer})

@@ -10,7 +10,7 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="animal",
             index=models.Index(
-                condition=models.Q(("deleted_in__isnull", True)),
+                condition=models.Q(("deleted_in__isnull", True), ("pen__isnull", False)),
                 fields=["pen", "deleted_in"],
                 name="animal_housed",
             ),

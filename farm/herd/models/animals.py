@@ -76,8 +76,10 @@ class Animal(Record):
         indexes = [
             *Record.Meta.indexes,
             models.Index(fields=["status", "sort_key"], condition=LIVE, name="animal_listing"),
-            # Holds all that a head count needs, so no row is read.
-            models.Index(fields=["pen", "deleted_in"], condition=LIVE, name="animal_housed"),
+            # Holds all that a head count needs. Were it of all live rows, SQLite would scan by it too.
+            models.Index(
+                fields=["pen", "deleted_in"], condition=LIVE & Q(pen__isnull=False), name="animal_housed"
+            ),
             *(
                 models.Index(fields=[day], condition=Q(**{f"{day}__isnull": False}), name=f"animal_{day}")
                 for day in ("due_on", "meat_until", "milk_until")

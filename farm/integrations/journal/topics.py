@@ -30,9 +30,10 @@ def lists() -> dict[str, Any]:
     """The viewsets that list a table, by address."""
     from farm.urls import router
 
+    registered: list[Any] = router.registry
     return {
         prefix: viewset
-        for prefix, viewset, _ in router.registry
+        for prefix, viewset, _ in registered
         if hasattr(viewset, "list")
         and getattr(viewset, "tracked", True)
         and getattr(viewset, "queryset", None) is not None

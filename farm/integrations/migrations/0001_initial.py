@@ -1,4 +1,5 @@
 import uuid
+from typing import Any
 
 import django.db.models.deletion
 import django.utils.timezone
@@ -6,7 +7,7 @@ from django.conf import settings
 from django.db import migrations, models
 
 
-def mark_the_start(apps, schema_editor):
+def mark_the_start(apps: Any, schema_editor: Any) -> None:
     """A farm that is upgraded has changes from before the journal."""
     if any(
         apps.get_model(name).objects.exists() for name in ("herd.Change", "footage.Clip", "accounts.User")

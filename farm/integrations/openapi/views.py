@@ -10,7 +10,7 @@ from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.utils import extend_schema
 from drf_spectacular.views import SpectacularAPIView
 from rest_framework.negotiation import DefaultContentNegotiation
-from rest_framework.renderers import BaseRenderer, JSONRenderer
+from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -26,8 +26,8 @@ def description() -> dict[str, Any]:
 
 
 @cache
-def _text(renderer: type[BaseRenderer]) -> bytes:
-    return bytes(renderer().render(description(), renderer_context={}))
+def _text(renderer: Any) -> Any:
+    return renderer().render(description(), renderer_context={})
 
 
 class SchemaView(SpectacularAPIView):
@@ -35,9 +35,8 @@ class SchemaView(SpectacularAPIView):
 
     @extend_schema(exclude=True)
     def get(self, request: Request, *args: Any, **kwargs: Any) -> HttpResponse:
-        return HttpResponse(
-            _text(type(request.accepted_renderer)), content_type=request.accepted_renderer.media_type
-        )
+        kind: Any = type(request.accepted_renderer)
+        return HttpResponse(_text(kind), content_type=kind.media_type)
 
     def handle_exception(self, error: Exception) -> Response:
         self.request.accepted_renderer, self.request.accepted_media_type = JSONRenderer(), "application/json"

@@ -37,7 +37,7 @@ def gather(webhook: Webhook) -> None:
 
 
 def _deliveries(webhook: Webhook, entries: list[Entry]) -> list[Delivery]:
-    found = {}
+    found: dict[tuple[str, int], Any] = {}
     for subject in {_subject(entry) for entry in entries}:
         rows, serializer = _source(subject, webhook)
         listed = list(rows.filter(pk__in=[entry.row for entry in entries if _subject(entry) == subject]))

@@ -24,10 +24,8 @@ from django.urls import resolve
 from farm.footage import probing
 from farm.integrations.openapi.views import description
 
-CHECKS = [
-    *("not_a_server_error", "status_code_conformance", "content_type_conformance"),
-    *("response_headers_conformance", "response_schema_conformance"),
-]
+# The farm's rules refuse much that fits the schema. The other two need writes that are not rolled back.
+LEFT_OUT = "positive_data_acceptance,use_after_free,ensure_resource_availability"
 
 
 class Quiet(WSGIRequestHandler):
@@ -64,6 +62,19 @@ def one_connection():
         signal.connect(close_old_connections)
 
 
+def likelier(schema):
+    """The same schema, with hints. Random ids and cursors alone would seldom get past the first check."""
+
+    def hinted(node):
+        if node == {"type": "integer"} or node == {"type": "integer", "nullable": True}:
+            return {"anyOf": [{"type": "integer", "enum": [1, 2]}, node]}
+        if "parameters" in node:
+            node["parameters"] = [each for each in node["parameters"] if each["name"] != "cursor"]
+        return node
+
+    return json.loads(json.dumps(schema), object_hook=hinted)
+
+
 def fuzz(token, folder, *options):
     """Schemathesis's exit status and what it printed."""
     django, succeeded = WSGIHandler(), set()
@@ -76,7 +87,7 @@ def fuzz(token, folder, *options):
             succeeded.add((environ["REQUEST_METHOD"], resolve(environ["PATH_INFO"]).view_name))
         return response
 
-    (folder / "schema.json").write_text(json.dumps(description()))
+    (folder / "schema.json").write_text(json.dumps(likelier(description())))
     with (
         make_server("127.0.0.1", 0, rolled_back, handler_class=Quiet) as server,
         (folder / "log").open("w") as log,
@@ -86,7 +97,7 @@ def fuzz(token, folder, *options):
             *(f"--url=http://127.0.0.1:{server.server_port}", f"--header=Authorization: Bearer {token}"),
             *("--exclude-by=/x-slow == true", "--max-redirects=0", "--generation-database=none"),
             *("--suppress-health-check=all", "--warnings=off", "--request-timeout=120"),
-            *(f"--checks={','.join(CHECKS)}", *options),
+            *("--checks=all", f"--exclude-checks={LEFT_OUT}", *options),
         ]
         run = subprocess.Popen(
             command, cwd=folder, stdout=log, stderr=log, env=os.environ | {"NO_PROXY": "*"}

@@ -2,8 +2,22 @@ from datetime import timedelta
 
 import pytest
 from django.core.management import call_command
+from PIL import Image
 
-from tests.farm.footage.building import MODELS, NOON, add_animal, add_pen, sighting
+from farm.footage.models import Job
+from tests.farm.footage.building import (
+    MODELS,
+    NOON,
+    add_animal,
+    add_clip,
+    add_pen,
+    analyse,
+    as_upload,
+    crowd,
+    sighting,
+    tag,
+    track,
+)
 
 RESULTS = ["tracks", "behaviour-events", "tag-readings", "sightings"]
 
@@ -56,3 +70,19 @@ def test_lists_take_few_queries_and_a_token(api_for, client, reader, scene, name
 def test_the_schema_is_valid_and_has_no_warnings(db, tmp_path):
     call_command("spectacular", "--validate", "--fail-on-warn", "--file", tmp_path / "schema.yaml")
     assert "/api/v1/behaviour-events/" in (tmp_path / "schema.yaml").read_text()
+
+
+def test_a_doubtful_tag_comes_with_its_picture_and_suggestions(api_for, reader, farm):
+    daisy, api = add_animal("00016"), api_for(reader)
+    clip = analyse(add_clip(), crowd(track(1, "00019"), end=2, tags={0: [tag(1, "00019")]}))
+    (reading,) = api.get("/api/v1/tag-readings/?waiting=true").data["results"]
+    assert api.get(f"/api/v1/tag-readings/{reading['id']}/picture/").content == b"jpeg"
+    for address in (f"tag-readings/{reading['id']}", f"tracks/{reading['track']}"):
+        assert api.get(f"/api/v1/{address}/suggestions/").data[0]["animal"] == daisy.pk
+    assert api.get(f"/api/v1/clips/{clip.pk}/boxes/?t=1").json()["frames"]
+
+
+def test_a_vet_sends_a_photo_of_a_tag_ahead_of_video(api_for, vet, tmp_path):
+    Image.new("RGB", (64, 64)).save(photo := tmp_path / "tag.png")
+    reply = api_for(vet).post("/api/v1/tag-photos/", {"file": as_upload(photo)}, format="multipart")
+    assert Job.objects.get(clip=reply.data["id"]).urgent
