@@ -5,13 +5,14 @@ from datetime import datetime, timedelta
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from farm.accounts.models import User
 from farm.accounts.roles import Ability, require
 from farm.footage import changes
 from farm.footage.models import Clip, Job
+from farm.observations.models import Track
 from farm.teaching import runs
 from farm.teaching.models import Run
 
@@ -23,7 +24,7 @@ def start(user: User, days: int) -> Run:
     require(user, Ability.MANAGE)
     clips = _clips(timezone.now(), days)
     if not (newest := clips.first()):
-        raise ValidationError({"days": "No analysed clip from those days still has its video."})
+        raise ValidationError({"days": "No clip from those days can be analysed again."})
     return runs.ask(user, Run.Kind.REANALYSE, days=days, count=clips.count(), cursor=newest.pk + 1)
 
 
@@ -48,7 +49,7 @@ def _feed(run: Run) -> None:
             changes.reanalyse(run.asked_by, clip)
         run.cursor = clip.pk
     if waiting := left.filter(pk__lt=run.cursor).count():
-        run.status, run.note = Run.Status.RUNNING, f"{waiting:,} to go"
+        run.status, run.note = Run.Status.RUNNING, f"{waiting:,} of {run.count:,} clips to go"
         run.progress = max(0, 1 - waiting / (run.count or 1))
         run.save(update_fields=["cursor", "status", "note", "progress"])
     else:
@@ -56,5 +57,7 @@ def _feed(run: Run) -> None:
 
 
 def _clips(until: datetime, days: int) -> QuerySet[Clip]:
-    kept = Clip.objects.filter(status=Clip.Status.DONE, expired_at=None, size__gt=0)
+    """Not those through which a named animal was followed: one clip's analysis would lose its name."""
+    followed = Track.objects.filter(clip=OuterRef("pk"), trail__isnull=False, animal__isnull=False)
+    kept = Clip.objects.filter(~Exists(followed), status=Clip.Status.DONE, expired_at=None, size__gt=0)
     return kept.filter(recorded_at__gte=until - timedelta(days=days)).order_by("-pk")

@@ -23,11 +23,16 @@ class Split:
         self.frames = list(checked)
         self._fresh = [frame for frame in self.frames if frame.held_out is None]
         zone, known = Farm.current().zone, [*self.frames, *sided]
-        groups = _grouped(known, lambda frame: str(frame.taken_at.astimezone(zone).date()))
-        whole_days = [group for group in groups if any(frame.whole for frame in group)]
-        self.by = "day"
-        if len(whole_days) < LEAST_DAYS or any({True, False} <= _sides(group) for group in groups):
-            self.by, groups = "clip", _grouped(known, lambda frame: frame.scene)
+        days = _grouped(known, lambda frame: str(frame.taken_at.astimezone(zone).date()))
+        few = sum(any(frame.whole for frame in day) for day in days) < LEAST_DAYS
+        self.by, groups = "day", []
+        for day in days:
+            # A day that was divided while there were few stays so.
+            if few or {True, False} <= _sides(day):
+                self.by = "clip"
+                groups += _grouped(day, lambda frame: frame.scene)
+            else:
+                groups.append(day)
         _assign(groups)
 
     def fix(self) -> None:

@@ -95,6 +95,17 @@ def test_three_days_are_split_by_day_and_corrections_never_judge(farm):
     assert not {frame.taken_at for frame in teaching} & {frame.taken_at for frame in judging}
 
 
+def test_later_days_stay_whole_though_the_first_was_divided(farm):
+    for scene in "abcd":
+        add_frame(scene)
+    Split().fix()
+    for day in range(1, 7):
+        for hour in range(3):
+            add_frame(f"{day} {hour}", day)
+    Split().fix()
+    assert Frame.objects.filter(taken_at__gt=NOON).values("taken_at", "held_out").distinct().count() == 6
+
+
 def test_the_export_holds_out_what_the_comparison_does(api_for, manager, tmp_path):
     for scene in "abcd":
         add_frame(scene)

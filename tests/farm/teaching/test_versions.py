@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from farm.footage.models import Clip, Job
 from farm.teaching import reanalysis, runs, serving, versions
 from farm.teaching.models import Run, Version
-from tests.farm.footage.building import add_clip, analyse, span, track
+from tests.farm.footage.building import add_animal, add_clip, analyse, sighting, span, track
 from tests.farm.teaching.labelling import add_frame, add_version
 
 CARD = json.dumps({"name": "detector", "input": {"long_side": 384}}).encode()
@@ -73,6 +73,13 @@ def test_past_clips_are_queued_a_few_at_a_time(manager):
     reanalysis.feed()
     run.refresh_from_db()
     assert run.status == "done" and Job.objects.filter(clip=clips[0]).exists()
+
+
+def test_a_clip_through_which_a_named_animal_was_followed_is_left_alone(manager):
+    add_animal("0016")
+    sighting("0016", size=1).tracks.update(trail=1)
+    with pytest.raises(ValidationError):
+        reanalysis.start(manager, reanalysis.MOST_DAYS)
 
 
 def test_a_run_that_keeps_dying_at_one_point_is_given_up(manager):
