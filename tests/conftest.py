@@ -1,6 +1,7 @@
 import gc
 import os
 import shutil
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -53,6 +54,7 @@ def require_programs(*names):
 
 @pytest.fixture(scope="session", autouse=True)
 def shared_between_tests(tmp_path_factory):
+    tempfile.tempdir = None  # importing farm.asgi points it into the data folder
     folder = tmp_path_factory.getbasetemp()
     os.environ["TEST_BLANK_FARM"] = str(
         (folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder) / "blank"

@@ -45,7 +45,8 @@ class Service:
         self.command = [program(self.name), *(command or [self.name])[1:]]
 
     def __enter__(self):
-        self.folder = Path(tempfile.mkdtemp(prefix=f"bellwether-{self.name}-"))
+        # Not under a private folder, which another user could not reach.
+        self.folder = Path(tempfile.mkdtemp(prefix=f"bellwether-{self.name}-", dir="/tmp"))
         if self.user:
             shutil.chown(self.folder, self.user)
         self.prepare()
