@@ -8,7 +8,7 @@ from farm.footage.models import Clip, Job, Span
 from farm.observations import storing
 from farm.observations.eid import placing
 from farm.observations.history import corrections, rollups
-from farm.observations.identity import decisions, linking
+from farm.observations.identity import decisions, linking, rejoining
 from vision.results import SpanResult
 
 _FULL_SPAN = 70  # seconds: a camera's clip, with its wait for a keyframe
@@ -31,6 +31,10 @@ def record_span(job: Job, result: SpanResult) -> bool:
     since = min([result.start, *(track.bouts[0].start for track in result.tracks if track.bouts)])
     rollups.follow(clip.pk, 0 if changed_pens else since, span.end)
     _retract_freezes(clip, result)
+    if result.state is None and rejoining.rejoin(clip):
+        for each in clip.spans.order_by("index"):
+            _count_in_zones(each)
+        linking.link(clip)
     if result.state is not None and job.kind == Job.Kind.SPAN:
         jobs.enqueue(clip, Job.Kind.SPAN, result.state)
     return True

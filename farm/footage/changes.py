@@ -17,7 +17,7 @@ from farm.herd.models import Pen
 from farm.observations import storing
 from farm.observations.eid import placing
 from farm.observations.history import rollups
-from farm.observations.identity import linking, trails
+from farm.observations.identity import linking, rejoining, trails
 from farm.observations.models import Reader, Track
 from farm.operations import bucket
 
@@ -78,6 +78,7 @@ def reanalyse(user: User, clip: Clip) -> None:
     subjects = rules.subjects_in(clip)
     clip.jobs.filter(kind__in=[Job.Kind.SPAN, Job.Kind.LIVE]).delete()
     clip.awaits_turn, clip.skipped = False, 0
+    rejoining.remember(clip)
     heirs = trails.bequeath(clip)
     clip.spans.all().delete()
     _relink(heirs)

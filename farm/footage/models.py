@@ -121,6 +121,10 @@ class Clip(models.Model):
         return self.folder / "substream"
 
     @property
+    def trails_file(self) -> Path:
+        return self.folder / "trails.json"
+
+    @property
     def playable(self) -> Path:
         """What a browser is sent: the original if it can play that, else the worker's copy."""
         if self.browser_playable:

@@ -14,6 +14,10 @@ def free_bytes() -> int:
     return shutil.disk_usage(settings.MEDIA_ROOT).free
 
 
+def total_bytes() -> int:
+    return shutil.disk_usage(settings.MEDIA_ROOT).total
+
+
 def floor_bytes() -> int:
     return round(Retention.current().floor_gb * GB)
 

@@ -3,6 +3,7 @@
 No message here quotes what was typed.
 """
 
+import base64
 import re
 from typing import NamedTuple
 from urllib.parse import quote, unquote, urlsplit
@@ -14,9 +15,12 @@ from farm.sealing import unseal
 
 SCHEMES = ("rtsp", "rtsps", "http", "https")
 PLACE_OF_PASSWORD = "{password}"
+PLACE_OF_LOGIN = "{login}"  # user name and password in base64
 LOST_PASSWORD = "The password was stored with another installation's key. Enter it again."
 _LONGEST_LOGIN = 127  # FFmpeg cuts off the rest
-_TELLING_LENGTH = 8  # a shorter password may be in a path by chance
+_TELLING_LENGTH = 8  # a shorter password may be part of a word by chance
+_SHORTEST_TELLING = 4
+_BASE64_LOGIN = re.compile(r"(?<=[?&]auth=)[A-Za-z0-9+/=%]+", re.IGNORECASE)
 _HOST = r"(?:[A-Za-z0-9_.-]+|\[[0-9A-Fa-f:.]+\])(?::[0-9]{1,5})?"
 # Some makers want the password as a field of the path or query. It runs up to the next field.
 _FIELD = re.compile(
@@ -32,7 +36,7 @@ class Address(NamedTuple):
     password: str
 
 
-def split(pasted: str, known_password: str = "") -> Address:
+def split(pasted: str, *known_passwords: str) -> Address:
     """The address without its secrets, and those secrets. A known password is found wherever it stands."""
     scheme, found, rest = pasted.strip().partition("://")
     if not found or scheme.lower() not in SCHEMES:
@@ -44,23 +48,41 @@ def split(pasted: str, known_password: str = "") -> Address:
     login, place = rest[: max(at, 0)], rest[at + 1 :]
     if re.fullmatch(r"[^:@]*/[^:]*", login):  # no password: the @ belongs to the path
         login, place = "", rest
+    if (match := _BASE64_LOGIN.search(place)) and (decoded := _from_base64(match[0])):
+        login, place = quote(decoded, safe=":"), place.replace(match[0], PLACE_OF_LOGIN)
     username, _, password = login.partition(":")
     in_fields = {_decoded(match[2]) for match in _FIELD.finditer(place)} - {"", PLACE_OF_PASSWORD}
     passwords = ({_decoded(password)} | in_fields) - {""}
     if len(passwords) > 1:
         raise ValidationError("The address holds two different passwords.")
     place = _FIELD.sub(lambda match: match[1] + PLACE_OF_PASSWORD, place)
-    if len(known_password) >= _TELLING_LENGTH:
-        host, slash, path = place.partition("/")
-        for spelling in (quote(known_password, safe=""), known_password):
-            path = PLACE_OF_PASSWORD.join(
-                part.replace(spelling, PLACE_OF_PASSWORD) for part in path.split(PLACE_OF_PASSWORD)
-            )
-        place = host + slash + path
+    host, slash, path = re.split("([/?]|$)", place, maxsplit=1)
+    for secret in sorted({*passwords, *known_passwords}, key=len, reverse=True):
+        path = _without(secret, path)
+    place = host + slash + path
     url = f"{scheme.lower()}://{place}"
     if not re.fullmatch(rf"{_HOST}(?:[/?][!-~]*)?", place) or not _has_valid_port(url):
         raise ValidationError("That is not an address. One looks like rtsp://192.168.1.20:554/stream1.")
     return Address(url, _decoded(username), passwords.pop() if passwords else "")
+
+
+def _without(password: str, path: str) -> str:
+    if len(password) < _SHORTEST_TELLING:
+        return path
+    pattern = "|".join(map(re.escape, (quote(password, safe=""), password)))
+    if len(password) < _TELLING_LENGTH:
+        pattern = f"(?<![A-Za-z0-9])(?:{pattern})(?![A-Za-z0-9])"
+    places = f"{re.escape(PLACE_OF_PASSWORD)}|{re.escape(PLACE_OF_LOGIN)}"
+    return re.sub(f"({places})|{pattern}", lambda match: match[1] or PLACE_OF_PASSWORD, path)
+
+
+def _from_base64(text: str) -> str:
+    """A user name and password, or nothing."""
+    try:
+        login = base64.b64decode(unquote(text) + "==").decode()
+    except ValueError:
+        return ""
+    return login if ":" in login and login.isprintable() else ""
 
 
 def _has_valid_port(url: str) -> bool:
@@ -94,6 +116,7 @@ def check_login(username: str, password: str) -> None:
 
 def joined(url: str, username: str, password: str) -> str:
     scheme, _, place = url.partition("://")
+    place = place.replace(PLACE_OF_LOGIN, base64.b64encode(f"{username}:{password}".encode()).decode())
     login = (
         f"{_login(username, password)}@" if username or (password and PLACE_OF_PASSWORD not in url) else ""
     )

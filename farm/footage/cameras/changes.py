@@ -26,10 +26,11 @@ _SOURCE = ("url", "substream_url", "username", "sealed_password", "folder")
 def set_source(camera: Camera, given: dict[str, Any]) -> None:
     """Give the camera, unsaved, whichever addresses, login and folder are given. Passwords are taken out."""
     username, password = given.get("username", camera.username), given.get("password")
+    stored = _stored_password(camera)
     for field in ("url", "substream_url"):
         if given.get(field):
             try:
-                address = addresses.split(given[field], password or "")
+                address = addresses.split(given[field], password or "", stored or "")
             except ValidationError as error:
                 raise ValidationError({field: error.messages}) from None
             setattr(camera, field, address.url)
@@ -39,7 +40,6 @@ def set_source(camera: Camera, given: dict[str, Any]) -> None:
         elif field in given:
             setattr(camera, field, "")
     camera.username, camera.folder = username, given.get("folder", camera.folder)
-    stored = _stored_password(camera)
     addresses.check_login(username, (stored or "") if password is None else password)
     if password is not None and password != stored:
         camera.sealed_password = seal(password)

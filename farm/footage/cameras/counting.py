@@ -67,15 +67,16 @@ def _rows_before(span: Span, tracks: dict[int, Track]) -> Iterator[np.ndarray]:
         camera=clip.camera_id, recorded_at__range=(clip.recorded_at - _LONGEST_CLIP, clip.recorded_at)
     )
     lately = Span.objects.filter(clip__in=clips).exclude(clip=clip, index__gte=span.index)
-    trails = {track.trail for track in tracks.values()} - {None}
+    trails = {track.trail: index for index, track in tracks.items() if track.trail}
     for before in lately.select_related("clip").order_by("-clip__recorded_at", "-index")[:10]:
         lead = (before.clip.recorded_at - clip.recorded_at).total_seconds()
         if before.end + lead < span.start - LONGEST_BREAK - SHORTEST_VISIT:
             return
-        same = before.clip.tracks.filter(trail__in=trails).values_list("index", flat=True)
         rows = _rows(before, boxes.read(before.boxes_file)) + (lead, 0, 0, 0, 0, 0)
-        ours = np.isin(rows[:, 1], list(tracks if before.clip == clip else same))
-        yield rows[ours & (rows[:, 0] < span.start)]
+        if before.clip != clip:
+            same = dict(before.clip.tracks.filter(trail__in=trails).values_list("index", "trail"))
+            rows[:, 1] = [trails.get(same.get(int(index)) or 0, -1) for index in rows[:, 1]]
+        yield rows[rows[:, 0] < span.start]
 
 
 def _visits(zone: Zone, span: Span, rows: np.ndarray, tracks: dict[int, Track]) -> Iterator[Visit]:

@@ -184,7 +184,8 @@ class HeadCount(models.Model):
     """The animals that a camera saw in a pen during a span. A blind camera counts nothing."""
 
     span = models.ForeignKey("footage.Span", models.CASCADE, related_name="+")
-    camera = models.ForeignKey(Camera, models.CASCADE, related_name="head_counts")
+    # It outlives its camera, since alerts compare only days that the same cameras watched.
+    camera = models.ForeignKey(Camera, models.DO_NOTHING, db_constraint=False, related_name="head_counts")
     pen = models.ForeignKey("herd.Pen", models.CASCADE, related_name="head_counts", db_index=False)
     at = models.DateTimeField()
     observed = models.FloatField(help_text="Seconds.")

@@ -20,6 +20,9 @@ from farm.observations.models import TagPicture, TagReading
 ROOM_USED = 0.8  # of the room above the floor, when no size is set
 _ALWAYS_KEPT = timedelta(hours=6)  # unless a size is set, since a disk can fill up with other things
 _AROUND_AN_ALERT = timedelta(minutes=2)
+# A poor network raises many of these, and their video shows nothing.
+_ABOUT_EQUIPMENT = ("camera_offline", "camera_blind", "clip_failed")
+_MUCH_OF_THE_DISK = 0.25
 _BATCH = 200
 
 
@@ -61,7 +64,9 @@ def _by_age(days: int, now: datetime) -> QuerySet[Clip]:
 
 def _evidence(alerts: QuerySet[Alert]) -> set[int]:
     """The clips that these alerts show, with the minutes around them."""
-    shown = Clip.objects.filter(pk__in=alerts.values("clip"), expired_at=None)
+    shown = Clip.objects.filter(
+        pk__in=alerts.exclude(kind__in=_ABOUT_EQUIPMENT).values("clip"), expired_at=None
+    )
     found = set()
     for pk, camera_id, at in shown.values_list("pk", "camera", "recorded_at"):
         found.add(pk)
@@ -88,8 +93,10 @@ def _trim_to_size(policy: Retention, now: datetime, evidence: set[int], open_evi
     else:
         on_disk = stored_bytes(_stored().filter(bucket_files=None))
         excess = on_disk - ROOM_USED * (on_disk + space.free_bytes() - space.floor_bytes())
-        clips = clips.filter(bucket_files=None, uploaded_at__lt=now - _ALWAYS_KEPT)
-        rounds = [evidence]
+        clips = clips.filter(bucket_files=None, recorded_at__lt=now - _ALWAYS_KEPT)
+        # Closed alerts' video goes too, rather than that it should stop the recording.
+        crowded = on_disk > _MUCH_OF_THE_DISK * space.total_bytes()
+        rounds = [evidence, open_evidence] if crowded else [evidence]
     for spared in rounds:
         for batch in _batches(clips, spared) if excess > 0 else ():
             due = []

@@ -4,6 +4,7 @@ from typing import Any
 from django.core.validators import MaxValueValidator, MinValueValidator
 from rest_framework import serializers
 
+from farm.accounts.roles import Ability, allows
 from farm.footage import space
 from farm.footage.cameras import retention, wall
 from farm.footage.cameras.models import Camera, Retention, Visit, Zone
@@ -34,6 +35,13 @@ class CameraSerializer(serializers.ModelSerializer[Camera]):
         ]
         # Without it, a form post that leaves this out would switch the camera off.
         extra_kwargs = {"enabled": {"default": True}}
+
+    def to_representation(self, camera: Camera) -> dict[str, Any]:
+        """Addresses are for managers, in case one holds a secret in a form that was not recognised."""
+        shown = super().to_representation(camera)
+        if not allows(getattr(self.context.get("request"), "user", None), Ability.MANAGE):
+            shown |= dict.fromkeys(("url", "substream_url", "username", "folder"), "")
+        return shown
 
     def get_has_password(self, camera: Camera) -> bool:
         return bool(camera.sealed_password)

@@ -23,7 +23,9 @@ def _seconds_by(bouts: Any, *fields: str) -> list[tuple[Any, ...]]:
 @register.simple_tag
 def sightings_of(animal: Animal, most: int) -> list[tuple[Sighting, list[budgets.Share]]]:
     """A trail through a camera's clips is one sighting, at its latest minute."""
-    goes_on = Exists(Track.objects.filter(trail=OuterRef("track__trail"), pk__gt=OuterRef("track")))
+    goes_on = Exists(
+        Track.objects.filter(trail=OuterRef("track__trail"), started_at__gt=OuterRef("track__started_at"))
+    )
     sightings = animal.sightings.filter(~goes_on).select_related("clip__pen", "track__pen")
     latest = list(sightings.order_by("-seen_at")[:most])
     followed = {sighting.clip_id for sighting in latest if sighting.track_id}

@@ -120,3 +120,20 @@ def test_only_managers_set_or_try_an_address(camera, staff, api_for, client_for)
     for path in ("cameras/", "cameras/test/"):
         assert api_for(staff).post(f"/api/v1/{path}", given).status_code == 403
     assert client_for(staff).post(f"/cameras/{camera.pk}/edit/", given).status_code == 403
+
+
+@pytest.mark.parametrize(
+    ("given", "kept"),
+    [
+        ("rtsp://127.0.0.1:9/admin/Old1/sub", "rtsp://127.0.0.1:9/admin/{password}/sub"),
+        ("rtsp://admin:Secret123x@127.0.0.1:9/Secret123x1", "rtsp://127.0.0.1:9/{password}1"),
+        ("http://127.0.0.1:9?u=admin&p=Old1", "http://127.0.0.1:9?u=admin&p={password}"),
+        ("http://127.0.0.1:9/v?auth=YWRtaW46U2VjcmV0MTIzeA==", "http://127.0.0.1:9/v?auth={login}"),
+    ],
+)
+def test_a_password_is_found_anywhere_in_an_address(camera, manager, reader, api_for, given, kept):
+    api, path = api_for(manager), f"/api/v1/cameras/{camera.pk}/"
+    api.patch(path, {"username": "admin", "password": "Old1"}, format="json")
+    assert api.patch(path, {"url": given}, format="json").json()["url"] == kept
+    assert addresses.opened(Camera.objects.get())[0].endswith(given.partition(":9")[2])
+    assert api_for(reader).get(path).json()["url"] == ""

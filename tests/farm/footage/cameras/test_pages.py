@@ -68,6 +68,7 @@ def test_removing_a_camera_keeps_what_it_saw(camera, manager, api_for):
     seen, waiting = deliver(add_recording(camera), crowd(track(1))), add_recording(camera, 60)
     assert api_for(manager).delete(f"/api/v1/cameras/{camera.pk}/").status_code == 204
     waiting.refresh_from_db()
+    assert camera.pen.head_counts.get().camera_id == camera.pk
     assert (
         seen.tracks.exists() and seen.original.exists() and (waiting.status, waiting.skipped) == ("done", 60)
     )

@@ -33,6 +33,7 @@ def kept(*clips):
 @pytest.fixture(autouse=True)
 def roomy_disk(monkeypatch):
     monkeypatch.setattr(space, "free_bytes", lambda: 1000 * space.GB)
+    monkeypatch.setattr(space, "total_bytes", lambda: 2000 * space.GB)
 
 
 def test_evidence_is_kept_longest_and_uploads_and_observations_for_good(camera, reader, client_for):
@@ -64,6 +65,22 @@ def test_a_disk_filled_by_something_else_spares_evidence_and_the_last_hours(came
     clips = aged(camera, 5, "closed"), aged(camera, 3), aged(camera, 0.1)
     monkeypatch.setattr(space, "free_bytes", lambda: 0)
     assert kept(*clips) == [True, False, True]
+
+
+def test_closed_alerts_video_never_stops_the_recording(camera, monkeypatch):
+    clips = aged(camera, 60, "open"), aged(camera, 50, "closed"), aged(camera, 20, "open")
+    Alert.objects.filter(clip=clips[2]).update(kind=Alert.Kind.CAMERA_OFFLINE)
+    assert kept(*clips) == [True, True, False]
+    monkeypatch.setattr(space, "free_bytes", lambda: 0)
+    monkeypatch.setattr(space, "total_bytes", lambda: 4 * space.GB)
+    assert kept(*clips) == [True, False, False]
+
+
+def test_a_recorders_old_files_go_before_newer_video_however_lately_they_came(camera, monkeypatch):
+    copied, streamed = aged(camera, 10), aged(camera, 1)
+    Clip.objects.filter(pk=copied.pk).update(uploaded_at=timezone.now())
+    monkeypatch.setattr(space, "free_bytes", lambda: 2 * space.GB)
+    assert kept(copied, streamed) == [False, True]
 
 
 def test_files_that_the_database_does_not_know_are_never_removed(camera):

@@ -10,6 +10,7 @@ from farm.footage import changes
 from farm.footage.cameras import reports
 from farm.footage.cameras.models import HeadCount, Zone
 from farm.observations.history.models import Tally
+from farm.observations.identity import decisions
 from farm.observations.models import Bout, TagReading, Track
 from tests.farm.footage.building import NOON, add_animal, add_pen
 from tests.farm.footage.cameras.filming import film, work
@@ -42,6 +43,20 @@ def test_a_tag_read_once_names_the_animal_in_every_clip_of_its_trail(camera, man
     assert tally.standing + tally.walking == pytest.approx(6, abs=0.01)
     changes.delete(manager, clips[1])
     assert [track.animal for track in Track.objects.all()] == [ewe] * 2
+
+
+def test_analysing_again_keeps_trails_their_names_and_their_visits(camera, staff):
+    tagged, named = add_animal("00016", camera.pen), add_animal("00017", camera.pen)
+    rectangle(camera, "feeder", 0, 0.5)
+    pair = [[(100 + n % 4, 80), (300 + n % 4, 80)] for n in range(40)]
+    clips = film(camera, [picture(at, tags=[(112, 85)] * (n < 10)) for n, at in enumerate(pair)], each=2)
+    decisions.name(staff, decisions.Question.of_track(clips[1].tracks.get(animal=None)), named)
+    for again in (clips, clips[1:2]):
+        for clip in again:
+            changes.reanalyse(staff, clip)
+        work()
+        assert (tagged.tracks.count(), named.tracks.count(), Track.objects.count()) == (4, 4, 8)
+        assert reports.zone_totals(camera, *DAY)[0]["visits"] == 1
 
 
 def test_a_gap_between_clips_ends_the_trail(camera):
