@@ -36,7 +36,7 @@ def _against_baseline(change: int, deviations: float, most_change: int = 90) -> 
 RULES: dict[str, Entry] = {
     Kind.EATING_LESS: Entry(
         "An animal or a whole pen ate for less of the last 24 hours than it usually does.",
-        _against_baseline(25, 3.1),
+        _against_baseline(25, 3.3),
     ),
     Kind.LYING_MORE: Entry(
         "An animal or a whole pen lay for more of the last 24 hours than usual.", _against_baseline(25, 4.5)

@@ -1,11 +1,11 @@
 """What the light worker does for alerts on a schedule. Each step can run twice, or at once, without harm."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 from django.utils import timezone
 
 from farm.accounts.models import Farm
-from farm.alerts import equipment, lifecycle, spells, tuning
+from farm.alerts import equipment, lifecycle, spells, tuning, zoning
 from farm.alerts.delivery import planning
 from farm.alerts.models import Pulse
 from farm.footage.cameras.models import HeadCount
@@ -16,7 +16,6 @@ PULSE = "checks"
 RESTART = timedelta(seconds=90)  # a longer silence than this means that the server was off
 # An hour is judged a little after its end, when its last video has been analysed.
 SETTLING = timedelta(minutes=5)
-LONG_AGO = datetime.fromtimestamp(0, UTC)
 
 
 def quick() -> None:
@@ -32,7 +31,9 @@ def plan_messages() -> None:
 def _beat() -> datetime:
     """Show the watchdog that the checks run. Returns since when they have."""
     now = timezone.now()
-    pulse = Pulse.objects.filter(name=PULSE).first() or Pulse(PULSE, now - RESTART, LONG_AGO.isoformat())
+    pulse = Pulse.objects.filter(name=PULSE).first() or Pulse(
+        PULSE, now - RESTART, zoning.LONG_AGO.isoformat()
+    )
     silence = abs(now - pulse.at)
     if silence > equipment.PULSE_EVERY:
         pulse.at, pulse.mark = now, now.isoformat() if silence > RESTART else pulse.mark
@@ -43,6 +44,7 @@ def _beat() -> datetime:
 def herd() -> None:
     """Once for each hour of the farm's clock, and again after an upload or a change of rule."""
     now = timezone.now()
+    zoning.note_changes(now)
     judged = now - SETTLING
     uploads = Clip.objects.filter(from_camera=False, status=Clip.Status.DONE).count()
     mark = f"{judged.astimezone(Farm.current().zone):%F %H%z} {uploads}"

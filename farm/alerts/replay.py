@@ -60,7 +60,7 @@ def _of_pen(kind: str, settings: Settings, pen_id: int, now: datetime) -> Iterat
     if kind == Kind.DOWN_TOO_LONG:
         limit = timedelta(hours=settings["hours"])
         lately = Spell.objects.filter(pen=pen_id or None, until__gte=now - timedelta(DAYS))
-        long_spells = list(lately.filter(seconds__gte=limit.total_seconds()))
+        long_spells = [spell for spell in lately if spells.has_lasted(spell, settings["hours"])]
         for spell in long_spells:
             yield WouldRaise(spell.since + limit, spells.sentence(spell), spell.animal_id, spell.pen_id)
     period = loading.period_for(now, DAYS)

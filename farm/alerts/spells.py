@@ -21,6 +21,7 @@ from farm.observations.models import Bout, Track
 SAME_PLACE = 0.6  # intersection over union
 # The recogniser errs, and other animals stand in the way, so one odd minute ends nothing.
 UPRIGHT_SECONDS, ABSENT_SECONDS = 180, 600
+UPRIGHT_SHARE = 0.05  # of the time lying, that much on its feet is forgiven
 LONGEST_GAP = timedelta(minutes=20)
 LOOK_BACK, KEPT = timedelta(hours=24), timedelta(days=32)
 HOUR, CHARTED = 3600, 14
@@ -68,7 +69,7 @@ def _follow_camera(camera: Camera, now: datetime) -> None:
         if cursor.first() == read_to:  # or another worker has just done the same
             Pulse(f"spells:{camera.pk}", spans[-1].clip.recorded_at).save()
             for spell in over + spells:
-                if not spell.ended and not spell.cause and spell.seconds >= rule["hours"] * HOUR:
+                if not spell.ended and not spell.cause and has_lasted(spell, rule["hours"]):
                     _raise(spell, latest.get(id(spell)))
                 _store(spell)
 
@@ -106,11 +107,12 @@ def _advance(spells: list[Spell], span: Span, latest: dict[int, tuple[Span, Body
             spell.upright += seconds * bool(over)
         else:
             bodies.remove(body)
+            spell.absent = 0
             if body.lying is False:
                 spell.upright += seconds
-            else:
-                spell.seconds += seconds + spell.upright + spell.absent
-                spell.until, spell.upright, spell.absent = clip.time_at(span.end), 0, 0
+            elif body.lying:
+                spell.seconds, spell.until = spell.seconds + seconds, clip.time_at(span.end)
+                spell.upright = max(spell.upright - UPRIGHT_SHARE * seconds, 0)
                 spell.animal_id = body.track.animal_id or spell.animal_id
                 latest[id(spell)] = span, body
         spell.ended = spell.upright >= UPRIGHT_SECONDS or spell.absent >= ABSENT_SECONDS
@@ -122,11 +124,16 @@ def _advance(spells: list[Spell], span: Span, latest: dict[int, tuple[Span, Body
             spells.append(spell)
 
 
+def has_lasted(spell: Spell, hours: float) -> bool:
+    """It must have been seen lying for half of the time, since unknown is not lying."""
+    return spell.until - spell.since >= timedelta(hours=hours) and 2 * spell.seconds >= hours * HOUR
+
+
 def _store(spell: Spell) -> None:
     """Those that lasted an hour are kept, for replays."""
     if spell.ended and spell.cause:
         lifecycle.resolve(spell.cause, "It is no longer lying there.")
-    if not spell.ended or spell.seconds >= HOUR:
+    if not spell.ended or has_lasted(spell, 1):
         spell.save()
     elif spell.pk:
         spell.delete()
@@ -144,7 +151,7 @@ def _chart(spell: Spell) -> dict[str, Any]:
     shown, zone = [*list(others)[::-1], spell], Farm.current().zone
     labels = [wording.moment(each.since.astimezone(zone)) for each in shown]
     title = "Hours lying in one place, beside this camera's other long rests"
-    return wording.chart(title, labels, [each.seconds / HOUR for each in shown], 1)
+    return wording.chart(title, labels, [(each.until - each.since) / timedelta(hours=1) for each in shown], 1)
 
 
 def _raise(spell: Spell, seen: tuple[Span, Body] | None) -> None:

@@ -47,11 +47,9 @@ class Spell(models.Model):
     box = models.JSONField()
     since = models.DateTimeField()
     until = models.DateTimeField(help_text="When it was last seen lying there.")
-    seconds = models.FloatField(default=0, help_text="Seen there, from `since` to `until`.")
-    upright = models.FloatField(default=0, help_text="Seconds seen on its feet there, since `until`.")
-    absent = models.FloatField(
-        default=0, help_text="Seconds that the place was seen without it, since `until`."
-    )
+    seconds = models.FloatField(default=0, help_text="Seen lying there, from `since` to `until`.")
+    upright = models.FloatField(default=0, help_text="Seconds lately seen on its feet there.")
+    absent = models.FloatField(default=0, help_text="Seconds in a row that the place was seen without it.")
     ended = models.BooleanField(default=False)
     cause = models.CharField(max_length=100, blank=True, help_text="Of the alert that it raised.")
 

@@ -112,7 +112,8 @@ class CountShort(Verdict):
         if len(found):
             self.level[PEN] = found[len(found) // 4]
         else:  # the first day: only cameras that have shown every animal are trusted to
-            self.level[PEN] = (heads[-1] >= self.recorded).any()
+            sets = group.cameras[self.end - 24 : self.end]
+            self.level[PEN] = (heads[-1, sets == sets[-1]] >= self.recorded).any()
         self.expected = self._heads(self.level[PEN], min(int(on_record[-1]), self.recorded))
         every_hour = heads[:-1, -self.hours :].min(1) / np.maximum(on_record[:-1], 1)
         always_all = len(found) >= 3 and not (every_hour < 1).any()

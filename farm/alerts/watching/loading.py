@@ -10,6 +10,7 @@ from django.db.models import CharField, Max, Q, QuerySet, Sum
 from django.db.models.functions import Cast, Substr
 
 from farm.accounts.models import Farm
+from farm.alerts import zoning
 from farm.alerts.watching.group import DAYS, MEASURED, PEN, Group, columns_of, hour_of
 from farm.footage.cameras.models import HeadCount
 from farm.herd.models import Animal, Event, Kind, Pen, Status
@@ -114,10 +115,12 @@ def _head_counts(pen_id: int, period: Period) -> tuple[Array, Marks]:
         watched[min(max(hour, 0), 24 * len(period) - 1), camera_id].append(tuple(counted))
 
     heads, cameras = np.full(24 * len(period), np.nan), np.zeros(24 * len(period), np.uint32)
+    rezoned = {pk: hour_of(period, at) for pk, at in zoning.changed_at().items()} if watched else {}
     for (hour, camera_id), counted in sorted(watched.items()):
         if sum(seconds for seconds, _ in counted) >= HOUR / 4:
             heads[hour] = np.fmax(heads[hour], max(count for _, count in counted))
-            cameras[hour] = zlib.crc32(b"%d" % camera_id, int(cameras[hour]))
+            view = b"%d %d;" % (camera_id, hour > rezoned.get(camera_id, -1))
+            cameras[hour] = zlib.crc32(view, int(cameras[hour]))
     return heads, cameras
 
 

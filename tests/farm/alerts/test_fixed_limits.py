@@ -4,9 +4,9 @@ from datetime import timedelta
 
 import pytest
 
-from farm.alerts import replay, spells, tuning
+from farm.alerts import replay, spells, tuning, zoning
 from farm.alerts.models import Alert, Spell
-from farm.footage.cameras.models import Camera, HeadCount
+from farm.footage.cameras.models import Camera, HeadCount, Zone
 from farm.footage.models import Span
 from farm.herd.models import Move
 from tests.farm.alerts.herding import EATING, LYING, NOW, Flock
@@ -39,7 +39,10 @@ class TestLyingInOnePlace:
         for n, doing in enumerate(doings, start):
             at = MIDNIGHT + timedelta(minutes=15 * n)
             if doing:
-                animals = [seen((doing, 0, 900)), seen(("lying", 0, 900), place=1 + n % 3)]
+                animals = [
+                    seen((None if doing == "unknown" else doing, 0, 900)),
+                    seen(("lying", 0, 900), place=1 + n % 3),
+                ]
                 film(*animals[:: (-1) ** n], at=at, pen=camera.pen, camera=camera)
         for _ in range(2):
             spells.follow(at + timedelta(minutes=16))
@@ -61,6 +64,16 @@ class TestLyingInOnePlace:
         self.watch(camera, "lying", "lying", "lying", *between, "lying", "lying")
         assert not Alert.objects.exists()
         assert Spell.objects.count() == 2  # those under way; short ones that ended are not kept
+
+    def test_time_of_unknown_behaviour_is_not_time_lying(self, camera):
+        self.watch(camera, "lying", *["unknown"] * 5)
+        assert not Alert.objects.exists()
+
+    def test_brief_times_on_its_feet_add_up(self, camera):
+        for minute, doing in enumerate(["lying", "standing", "standing"] * 2):
+            film(seen((doing, 0, 60)), at=MIDNIGHT + timedelta(minutes=minute), camera=camera)
+        spells.follow(NOW + timedelta(minutes=5))
+        assert not Spell.objects.filter(since=MIDNIGHT).exists()
 
     def test_a_replay_finds_it(self, camera, monkeypatch):
         self.watch(camera, *["lying"] * 5)
@@ -131,6 +144,14 @@ class TestCountShort:
     def test_against_the_records_and_what_the_camera_can_see(self, camera, heads, short):
         count(camera, heads)
         assert Flock(camera.pen, days=1).swept() == ({("count_short", "pen")} if short else set())
+
+    def test_a_zone_drawn_over_the_next_pen_is_no_loss_of_animals(self, camera):
+        flock = Flock(camera.pen, days=1)
+        count(camera, [9] * 96 + [4] * 3)
+        zoning.note_changes(NOW - timedelta(days=9))
+        Zone.objects.create(camera=camera, name="Next pen", kind="ignore", points=[[0, 0], [1, 0], [0, 1]])
+        zoning.note_changes(NOW - timedelta(hours=4))
+        assert flock.swept() == set()
 
     def test_recording_the_move_closes_it(self, camera):
         flock = Flock(camera.pen, days=1)
