@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from farm.teaching.models import Stage, Version
 from vision.results import BEHAVIOURS
-from vision.teaching.judging import LEAST_FRAMES
+from vision.teaching.judging import LEAST_EXAMPLES, LEAST_FRAMES
 
 _TONES = {"better": "ok", "worse": "danger"}
 _MEANINGS = {
@@ -49,6 +49,13 @@ def tone(version: Version) -> str:
 
 def meaning(version: Version) -> str:
     return _MEANINGS.get(version.verdict or "", "")
+
+
+def untested(version: Version) -> list[str]:
+    """Behaviours that a new classifier may have forgotten without the comparison showing it."""
+    seen = version.comparison.get("old", {})
+    judged = version.stage == Stage.CLASSIFIER and version.verdict == Version.Verdict.BETTER
+    return [name for name in BEHAVIOURS if judged and seen.get(name, 0) < LEAST_EXAMPLES]
 
 
 def lines(version: Version) -> list[Line]:

@@ -78,6 +78,7 @@ def version(request: HttpRequest, pk: int) -> HttpResponse:
     kept = Frame.objects.filter(status=Frame.Status.CHECKED).in_bulk([each["frame"] for each in examples])
     context = {
         "meaning": wording.meaning(shown),
+        "untested": wording.untested(shown),
         "lines": wording.lines(shown),
         "examples": [each | {"frame": kept[each["frame"]]} for each in examples if each["frame"] in kept],
         "outdated": shown.comparison.get("against") != serving.signature(shown.stage),

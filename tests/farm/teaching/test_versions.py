@@ -23,6 +23,13 @@ def test_only_a_better_model_is_offered(api_for, client_for, manager, verdict):
     assert serving.model_files() == {}
 
 
+def test_a_behaviour_that_the_comparison_could_not_see_is_named(client_for, manager):
+    version = add_version(stage="classifier")
+    version.comparison["old"] = {"standing": 30, "eating": 9, "walking": 5, "lying": 1}
+    version.save()
+    assert "too little lying to judge" in client_for(manager).get(version.get_absolute_url()).text
+
+
 def test_rolling_back_goes_one_model_at_a_time_to_what_the_settings_name(manager, settings):
     settings.MODEL_FILES = {"detector": Path("fusion"), "depth": Path("depth.onnx")}
     first, rival = add_version(), add_version()
