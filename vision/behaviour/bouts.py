@@ -1,5 +1,6 @@
 """From frame-by-frame evidence to bouts that do not flicker. Every parameter is per second."""
 
+from dataclasses import dataclass, field
 from itertools import groupby
 
 import numpy as np
@@ -14,28 +15,48 @@ LONGEST_GAP = 1.5  # seconds out of sight that a bout may bridge
 SWITCH_COST = 0.4
 _LEAST_SPEED = 0.05  # body lengths a second; anything slower is sway and measuring noise
 _LABELS = (*BEHAVIOURS, None)
+_REMEMBERED = 30.0  # seconds of a bout whose support carries into the next span
+
+
+@dataclass
+class Leaning:
+    """What the evidence so far favours. With it, a camera's turns of a few seconds judge as one span does."""
+
+    totals: list[float] = field(default_factory=lambda: [0.0] * len(_LABELS))
+    support: float = 0.0  # the mean score of the leading label
+    seconds: float = 0.0
 
 
 def find_bouts(
-    evidence: list[Evidence], fusion: Fusion, threshold: float, ongoing: Bout | None = None
-) -> list[Bout]:
-    """Bouts covering every frame given. `ongoing` is the one that the span before left open."""
+    evidence: list[Evidence],
+    fusion: Fusion,
+    threshold: float,
+    ongoing: Bout | None = None,
+    leaning: Leaning | None = None,
+) -> tuple[list[Bout], Leaning]:
+    """Bouts covering every frame given. `ongoing` and `leaning` are what the span before left."""
     bouts: list[Bout] = []
+    leaning = leaning or Leaning()
     for run in _unbroken_runs(evidence):
         before = ongoing if ongoing and not bouts and run[0].t - ongoing.end <= LONGEST_GAP else None
         scores = _scores(fusion.chances(run), threshold)
         speeds = np.linalg.norm(ground_velocities(run), axis=1)
         seconds = np.array([max(frame.until - frame.t, 1e-3) for frame in run])
-        labels = _best_path(scores * seconds[:, None], _LABELS.index(before.behaviour) if before else None)
+        earlier = leaning if before else Leaning()
+        labels, totals = _best_path(scores * seconds[:, None], earlier.totals)
         borders = [before.end if before else run[0].t, *(frame.t for frame in run[1:]), run[-1].until]
         for label, group in groupby(range(len(run)), labels.__getitem__):
             frames = list(group)
+            goes_on = frames[0] == 0 and label == np.argmax(earlier.totals)
+            weights = np.r_[seconds[frames], earlier.seconds * goes_on]
+            support = float(np.average(np.r_[scores[frames, label], earlier.support], weights=weights))
+            leaning = Leaning(totals, support, min(float(weights.sum()), _REMEMBERED))
             # Inertia must not carry an answer through frames that, taken together, do not support it.
-            sure = np.average(scores[frames, label], weights=seconds[frames]) >= threshold
+            sure = support >= threshold
             start, end = borders[frames[0]], borders[frames[-1] + 1]
             distance = _distance(speeds[frames], end - start)
             extend(bouts, Bout(_LABELS[label] if sure else None, start, end, distance))
-    return bouts
+    return bouts, leaning
 
 
 def extend(bouts: list[Bout], bout: Bout) -> None:
@@ -71,11 +92,9 @@ def _distance(speeds: np.ndarray, seconds: float) -> float | None:
     return round(float(np.where(known < _LEAST_SPEED, 0, known).mean() * seconds), 2)
 
 
-def _best_path(gains: np.ndarray, before: int | None) -> list[int]:
-    """Viterbi: the labels that gain the most, less the cost of each change."""
-    totals = np.zeros(len(_LABELS))
-    if before is not None:
-        totals[before] = SWITCH_COST
+def _best_path(gains: np.ndarray, before: list[float]) -> tuple[list[int], list[float]]:
+    """Viterbi: the labels that gain the most, less the cost of each change, and each label's last total."""
+    totals = np.array(before)
     sources = []
     for gain in gains:
         switched = totals.max() - SWITCH_COST
@@ -84,4 +103,4 @@ def _best_path(gains: np.ndarray, before: int | None) -> list[int]:
     path = [int(totals.argmax())]
     for source in reversed(sources[1:]):
         path.append(int(source[path[-1]]))
-    return path[::-1]
+    return path[::-1], (totals - totals.max()).tolist()

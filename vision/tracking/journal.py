@@ -73,7 +73,9 @@ class Journal:
                 continue
             for index, evidence in zip(trail.frames, trail.evidence, strict=True):
                 evidence.until = untils[index]
-            bouts = find_bouts(trail.evidence, self._fusion, self._thresholds["behaviour"], subject.ongoing)
+            bouts, subject.leaning = find_bouts(
+                trail.evidence, self._fusion, self._thresholds["behaviour"], subject.ongoing, subject.leaning
+            )
             subject.end = bouts[-1].end
             subject.ongoing = replace(bouts[-1]) if subject.end == end else None
             species = subject.species(self._thresholds["species"])

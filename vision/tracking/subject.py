@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from vision.behaviour.bouts import Leaning
 from vision.results import SPECIES, Bout, Box, Keypoint
 from vision.tags.voting import Votes
 
@@ -32,11 +33,13 @@ class Subject:
     pose: list[list[float]] = field(default_factory=list)  # the latest keypoints, as shares of the box
     votes: Votes = field(default_factory=Votes)
     ongoing: Bout | None = None  # the bout that was open when the last span ended
+    leaning: Leaning = field(default_factory=Leaning)
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Subject:
         ongoing = Bout(**saved["ongoing"]) if saved["ongoing"] else None
-        return cls(**{**saved, "votes": Votes(**saved["votes"]), "ongoing": ongoing})
+        leaning = Leaning(**saved.get("leaning", {}))
+        return cls(**{**saved, "votes": Votes(**saved["votes"]), "ongoing": ongoing, "leaning": leaning})
 
     @property
     def length(self) -> float:
