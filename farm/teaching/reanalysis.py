@@ -5,14 +5,13 @@ from datetime import datetime, timedelta
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from farm.accounts.models import User
 from farm.accounts.roles import Ability, require
 from farm.footage import changes
 from farm.footage.models import Clip, Job
-from farm.observations.models import Track
 from farm.teaching import runs
 from farm.teaching.models import Run
 
@@ -57,7 +56,5 @@ def _feed(run: Run) -> None:
 
 
 def _clips(until: datetime, days: int) -> QuerySet[Clip]:
-    """Not those through which a named animal was followed: one clip's analysis would lose its name."""
-    followed = Track.objects.filter(clip=OuterRef("pk"), trail__isnull=False, animal__isnull=False)
-    kept = Clip.objects.filter(~Exists(followed), status=Clip.Status.DONE, expired_at=None, size__gt=0)
+    kept = Clip.objects.filter(status=Clip.Status.DONE, expired_at=None, size__gt=0)
     return kept.filter(recorded_at__gte=until - timedelta(days=days)).order_by("-pk")

@@ -6,10 +6,12 @@ import pytest
 from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from farm.footage.cameras.models import Camera
 from farm.footage.models import Clip, Job
 from farm.teaching import reanalysis, runs, serving, versions
 from farm.teaching.models import Run, Version
-from tests.farm.footage.building import add_animal, add_clip, analyse, sighting, span, track
+from tests.farm.footage.building import add_animal, add_clip, analyse, crowd, span, track
+from tests.farm.footage.cameras.test_trails import minute
 from tests.farm.teaching.labelling import add_frame, add_version
 
 CARD = json.dumps({"name": "detector", "input": {"long_side": 384}}).encode()
@@ -82,11 +84,18 @@ def test_past_clips_are_queued_a_few_at_a_time(manager):
     assert run.status == "done" and Job.objects.filter(clip=clips[0]).exists()
 
 
-def test_a_clip_through_which_a_named_animal_was_followed_is_left_alone(manager):
-    add_animal("0016")
-    sighting("0016", size=1).tracks.update(trail=1)
-    with pytest.raises(ValidationError):
-        reanalysis.start(manager, reanalysis.MOST_DAYS)
+def test_an_animal_followed_through_many_clips_keeps_its_name(manager):
+    camera, ewe = Camera.objects.create(name="Shed"), add_animal("00016")
+    clips = [minute(camera, number, (1, "00016", 0)) for number in range(2 * reanalysis.AT_ONCE)]
+    Clip.objects.update(size=1)
+    reanalysis.start(manager, reanalysis.MOST_DAYS)
+    for _ in range(2):
+        reanalysis.feed()
+        for job in Job.objects.filter(kind=Job.Kind.SPAN).order_by("pk"):
+            number = "00016" if job.clip == clips[0] else None
+            analyse(job.clip, crowd(track(1, number, [("lying", 0, 60)]), step=20))
+    assert Run.objects.get().status == "done"
+    assert ewe.tracks.count() == len(clips)
 
 
 def test_a_run_that_keeps_dying_at_one_point_is_given_up(manager):
