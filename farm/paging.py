@@ -20,7 +20,7 @@ MOST_COUNTED = 25_000
 
 class PageQuery(serializers.Serializer[Any]):
     cursor = serializers.CharField(required=False)
-    page = serializers.RegexField(r"^([1-9][0-9]{0,8}|last)$", default="1")
+    page = serializers.RegexField(r"^([1-9][0-9]{0,8}|last)$", required=False)
     page_size = serializers.IntegerField(min_value=1, default=PAGE_SIZE)
     count = serializers.ChoiceField(["all"], required=False)
 
@@ -34,7 +34,7 @@ class Paging(BasePagination):
         query = PageQuery(data=request.query_params)
         query.is_valid(raise_exception=True)
         self.asked, self.address = query.validated_data, request.build_absolute_uri()
-        self.size = min(self.asked["page_size"], LARGEST_PAGE)
+        self.page, self.size = self.asked.get("page", "1"), min(self.asked["page_size"], LARGEST_PAGE)
         if isinstance(queryset, QuerySet) and not queryset.query.values_select:
             return self._by_key(queryset, getattr(view, "most_counted", MOST_COUNTED))
         return self._by_number(queryset)
@@ -48,8 +48,8 @@ class Paging(BasePagination):
                 raise ValidationError({"cursor": "This cursor is not from this list."}) from None
             rows, behind = keyset.after(key, self.size + 1, backwards), True
         else:
-            backwards = self.asked["page"] == "last"
-            skipped = 0 if backwards else (int(self.asked["page"]) - 1) * self.size
+            backwards = self.page == "last"
+            skipped = 0 if backwards else (int(self.page) - 1) * self.size
             rows, behind = list(keyset.ordered(backwards)[skipped : skipped + self.size + 1]), skipped > 0
             if behind and not rows:
                 raise NotFound("The list has no such page.")
@@ -65,7 +65,8 @@ class Paging(BasePagination):
         return rows
 
     def _count(self, queryset: QuerySet[Any], most: int) -> int | None:
-        if "count" in self.asked:
+        # A client that numbers its pages, or asks for one row, is after the count.
+        if "count" in self.asked or "page" in self.asked or self.size == 1:
             return queryset.count()
         counted = queryset.order_by().values("pk")[: most + 1].count()
         return counted if counted <= most else None
@@ -79,7 +80,7 @@ class Paging(BasePagination):
         """For what is worked out rather than stored, and so has no key."""
         self.count = len(rows)
         last = max(1, -(-self.count // self.size))
-        number = last if self.asked["page"] == "last" else int(self.asked["page"])
+        number = last if self.page == "last" else int(self.page)
         if number > last:
             raise NotFound("The list has no such page.")
         if number < last:

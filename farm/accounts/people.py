@@ -16,7 +16,9 @@ def invite(manager: User, name: str, role: str) -> str:
     require(manager, Ability.MANAGE)
     secret = secrets.token_urlsafe(24)
     expires_at = timezone.now() + Invitation.LIFETIME
-    manager.invitations.create(name=name, role=role, digest=digest(secret), expires_at=expires_at)
+    manager.invitations.create(
+        name=name, role=role, digest=digest(secret), expires_at=expires_at, made_with=manager.token
+    )
     return secret
 
 

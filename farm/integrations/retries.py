@@ -66,6 +66,8 @@ def _fingerprint(request: HttpRequest) -> str:
         # Not the body, whose boundary is new each time.
         files = [(name, _digest(file)) for name, listed in request.FILES.lists() for file in listed]
         content = sorted(request.POST.lists()), sorted(files)
+    elif request.content_type == "multipart/form-data":  # an edit, which never has a file
+        content = request.body.replace((request.content_params or {}).get("boundary", "").encode(), b"")
     tus = request.headers.get("Upload-Length"), request.headers.get("Upload-Metadata")
     return _hash(request.method, request.get_full_path(), content, tus)
 

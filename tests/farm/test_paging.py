@@ -73,7 +73,8 @@ def test_a_long_list_is_counted_only_when_asked(api, herd, monkeypatch):
     assert [page["count"] for page in walk(api, "/api/v1/animals/?page_size=3")] == [7, 7, 7]
     monkeypatch.setattr(AnimalViewSet, "most_counted", 6)
     assert api.get("/api/v1/animals/?page_size=3").json()["count"] is None
-    assert api.get("/api/v1/animals/?page_size=3&count=all").json()["count"] == Animal.objects.count()
+    for query in ("page_size=3&count=all", "page_size=3&page=1", "page_size=1"):
+        assert api.get(f"/api/v1/animals/?{query}").json()["count"] == Animal.objects.count()
 
 
 def test_page_numbers_still_work(api, herd):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from http import HTTPStatus
 from typing import Any
 
-from django.db.models import Exists, Max, OuterRef, QuerySet, Subquery
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce, Greatest
 from django.urls import path
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -82,10 +82,10 @@ class Collection(IcarView):
         describe: Any
         if collection in _EVENTS:
             describe, kinds = _EVENTS[collection]
-            rows = _within(period, _events(kinds), "events", "updated_at")
+            rows = _within(period, _events(kinds), "events")
         else:
             describe = _ANIMALS[collection]
-            rows = _within(period, _animals(born_here=collection == "births"), "animals", "modified")
+            rows = _within(period, _animals(born_here=collection == "births"), "animals")
         paging = Paging()
         members = [describe(row) for row in paging.paginate_queryset(rows, request, self)]
         view = {
@@ -113,20 +113,24 @@ def _animals(born_here: bool) -> QuerySet[Any]:
 
 def _events(kinds: tuple[str, ...]) -> QuerySet[Any]:
     events = Event.with_deleted.filter(kind__in=kinds, animal__species__in=resources.SPECIES)
+    # A repeat dose shows its course's medicine and withdrawals.
+    course = Subquery(Event.with_deleted.filter(pk=OuterRef("course")).values("updated_at"))
+    events = events.annotate(modified=Greatest("updated_at", Coalesce(course, "updated_at")))
     return events.prefetch_related("created_in", "course", "animal__identifiers").order_by(
         "kind", "date", "pk"
     )
 
 
-def _within(period: dict[str, Any], rows: QuerySet[Any], topic: str, modified: str) -> QuerySet[Any]:
+def _within(period: dict[str, Any], rows: QuerySet[Any], topic: str) -> QuerySet[Any]:
     if _TO in period:
-        rows = rows.filter((f"{modified}__lt", period[_TO]))
+        rows = rows.filter(modified__lt=period[_TO])
     if _FROM not in period:
         return rows.filter(deleted_in=None)
     since = reading.milliseconds(period[_FROM])
     if reading.reaches(reading.Place(since)):  # spares reading every row
-        rows = rows.filter(pk__in=reading.rows_changed(topic, since))
-    return rows.filter((f"{modified}__gte", period[_FROM])).order_by("pk")
+        changed = reading.rows_changed(topic, since)
+        rows = rows.filter(Q(pk__in=changed) | (Q(course__in=changed) if topic == "events" else Q()))
+    return rows.filter(modified__gte=period[_FROM]).order_by("pk")
 
 
 _LOCATION = "locations/{scheme}/{id}".format(**resources.LOCATION)

@@ -67,3 +67,11 @@ def test_the_farms_settings(api_for, manager, zone, status):
     api = api_for(manager)
     assert api.patch("/api/v1/farm/", {"time_zone": zone}).status_code == status
     assert (api.get("/api/v1/farm/").json()["time_zone"] == zone) == (status == 200)
+
+
+def test_revoking_a_token_withdraws_its_invitations(api_for, manager):
+    api = api_for(manager)
+    api.post("/api/v1/invitations/", {"name": "Ann", "role": "manager"})
+    assert manager.invitations.exists()
+    api.delete(f"/api/v1/tokens/{Token.objects.get().pk}/")
+    assert not manager.invitations.exists()

@@ -7,11 +7,12 @@ from django.utils import timezone
 from referencing import Registry, Resource
 from referencing.jsonschema import DRAFT4
 
+from farm.herd.entries import repeat_dose
 from farm.herd.models import Event
 from farm.herd.records import retag
 from tests.conftest import SHARED_DATA, unavailable
 from tests.farm.herd import sample
-from tests.farm.herd.making import ago, animal, delete, event, write
+from tests.farm.herd.making import ago, animal, delete, event, treat, write
 from tests.farm.integrations.test_changes import tick
 
 SCHEMAS = SHARED_DATA.parent / "icar"
@@ -96,3 +97,13 @@ def test_a_reader_catches_up_with_deletions_and_new_numbers(api):
     second = api.get(first["view"]["next"]).json()
     assert [page["member"][0]["managementTag"] for page in (first, second)] == [untouched.number, "2"]
     assert "next" not in second["view"]
+
+
+def test_a_corrected_course_changes_its_doses_too(api):
+    course = treat(animal("16"), 2, doses=2, interval_days=2, meat_days=7)
+    write(repeat_dose(course, ago(0)))
+    tick()
+    since = {"meta-modified-from": timezone.now().isoformat()}
+    api.patch(f"/api/v1/events/{course.pk}/", {"meat_days": 28})
+    found = members(api, "treatments", **since)
+    assert len(found) == 2 and found[0]["withdrawals"] == found[1]["withdrawals"]

@@ -72,3 +72,10 @@ def test_retries_that_race_make_one_record(api):
 
     with ThreadPoolExecutor(4) as pool:
         assert set(pool.map(send, range(4))) == {Animal.objects.get().pk}
+
+
+def test_a_multipart_edit_is_known_by_its_fields(api):
+    address = f"/api/v1/animals/{api.post('/api/v1/animals/', {'name': 'Daisy'}).json()['id']}/"
+    replies = [api.patch(address, {"name": name}, format="multipart", headers=KEY) for name in "AAB"]
+    assert [reply.status_code for reply in replies] == [200, 200, 422]
+    assert Animal.objects.get().name == "A"
