@@ -81,12 +81,13 @@ def main() -> None:
         f"{rate:.1f} pictures analysed a second. Idle: {idle['video cores'] + idle['other cores']:.3f} cores"
     )
     print("MB:", ", ".join(f"{name} {megabytes:.0f}" for name, megabytes in memory.items()))
-    print(f"{'':45}{'1 measured':>15}{'10 calculated':>15}{'100 calculated':>15}")
+    print("| | 1 camera, measured | 10, calculated | 100, calculated |\n| --- | --- | --- | --- |")
     for name, value in busy.items():
         one = value - idle.get(name, 0)
         if name.endswith("bytes"):
             name, one = name.replace("bytes", "GB a day"), one * DAY / 1e9
-        print(f"{name:45}", *(f"{cameras * one:14.3f}" for cameras in (1, 10, 100)))
+        figures = (f"{float(f'{cameras * one:.2g}'):,g}" for cameras in (1, 10, 100))
+        print(f"| {name[0].upper()}{name[1:]} | {' | '.join(figures)} |")
 
 
 if __name__ == "__main__":

@@ -33,11 +33,15 @@ def migrate() -> None:
             raise CommandError(f"The database is from a later version of Bellwether ({later[0]}). {advice}")
         if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
             return
+        if home.is_served(settings.HOME):
+            raise CommandError(
+                "The database needs upgrading, and an earlier version is running. Stop that first."
+            )
         if automatic.has_farm():
             print("Backing the farm up before upgrading it. A large one takes minutes.", file=sys.stderr)
             try:
                 with wording.meter("Writing and checking") as meter:
-                    backup = automatic.before("upgrade", meter.update)
+                    backup = automatic.before_upgrade(meter.update)
             except (archive.BackupError, OSError) as error:
                 advice = "Make room, or set BELLWETHER_BACKUP_DIR."
                 raise CommandError(f"Not upgraded, because the backup failed: {error} {advice}") from error

@@ -51,7 +51,8 @@ def _move(clip: Clip, path: Path) -> None:
 
 def recognise(clips: QuerySet[Clip]) -> None:
     """Records from a backup do not know of video that was moved after it was taken."""
-    for clip in list(clips.filter(size__gt=0, expired_at=None, bucket_files=None)):
+    known = BucketFile.objects.filter(clip=OuterRef("pk"), key__endswith="/original")
+    for clip in list(clips.filter(~Exists(known), size__gt=0, expired_at=None)):
         if not clip.original.exists() and size_in_bucket(clip.original) == clip.size:
             found = {"size": clip.size, "clip": clip}
             BucketFile.objects.update_or_create(key=bucket.key(clip.original), defaults=found)

@@ -69,12 +69,13 @@ def writing(file: Path, progress: Progress) -> Iterator[Writer]:
         Path(name).unlink(missing_ok=True)
 
 
-def is_backup(file: Path) -> bool:
+def manifest_of(file: Path) -> dict[str, Any] | None:
+    """None if it is no backup. The other members are not checked."""
     try:
         with zipfile.ZipFile(file) as archive:
-            return bool(_manifest(archive))
+            return _manifest(archive)
     except (BackupError, *_DAMAGE):
-        return False
+        return None
 
 
 def _manifest(archive: zipfile.ZipFile) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from farm import home
+from farm.footage.models import Clip
 from farm.operations import bucket
 from farm.operations.backups import archive, tables
 from farm.operations.models import BucketFile
@@ -64,6 +65,15 @@ def _add_media(writer: archive.Writer, path: Path, in_bucket: bool) -> None:
         writer.add(name, iter(partial(source.read, archive.PIECE), b""))
 
 
+def _clips_without_video(manifest: dict[str, Any]) -> int:
+    model = tables.models_after(manifest["migrations"])[Clip._meta.db_table]
+    clips = model._base_manager.filter(size__gt=0, uploaded_at__lt=manifest["made_at"])
+    if hasattr(model, "expired_at"):
+        clips = clips.filter(expired_at=None)
+    originals = (Clip(key=key).original for key in clips.values_list("key", flat=True))
+    return sum(f"media/{bucket.key(path)}" not in manifest["sha256"] for path in originals)
+
+
 def make(file: Path, video: bool = False, progress: archive.Progress = int) -> dict[str, Any]:
     """Returns the manifest."""
     with archive.writing(file, progress) as writer:
@@ -74,7 +84,10 @@ def make(file: Path, video: bool = False, progress: archive.Progress = int) -> d
             writer.add(name, [key])
         for path in media_files(video):
             _add_media(writer, path, in_bucket=False)
-        if video:
+        # An earlier version's database may not have these tables.
+        if video and BucketFile._meta.db_table in writer.manifest["tables"]:
             for moved in BucketFile.objects.exclude(clip=None).values_list("key", flat=True):
                 _add_media(writer, Path(settings.MEDIA_ROOT, moved), in_bucket=True)
+        if video and Clip._meta.db_table in writer.manifest["tables"]:
+            writer.manifest["clips_without_video"] = _clips_without_video(writer.manifest)
     return writer.manifest

@@ -1,4 +1,5 @@
 import json
+import os
 import threading
 import zipfile
 from datetime import UTC, datetime, timedelta
@@ -132,3 +133,20 @@ def test_one_backup_a_night_is_kept_for_a_while_and_a_failure_costs_none(
         automatic.nightly(noon + timedelta(days=9))
     names = sorted(file.name for file in settings.BACKUP_DIR.iterdir())
     assert names == ["nightly-2025-06-11.zip", "nightly-2025-06-13.zip"]
+
+
+def test_repeated_tries_keep_every_recent_safety_copy_and_an_upgrade_makes_one(manager, settings, tmp_path):
+    settings.BACKUP_DIR = tmp_path
+    for day in range(1, 6):
+        (tmp_path / f"before-upgrade-2025-06-0{day}-120000.zip").touch()
+    os.utime(old := tmp_path / "before-upgrade-2025-06-01-120000.zip", (0, 0))
+    first = automatic.before_upgrade(int)
+    made_at = archive.manifest_of(first)["made_at"]
+    assert archive.manifest_of(automatic.before_upgrade(int))["made_at"] == made_at
+    assert len(automatic.kept()) == 5 and not old.exists()
+
+
+def test_video_that_is_not_found_is_counted(manager, tmp_path, capsys):
+    fill().original.unlink()
+    call_command("backup", tmp_path / "farm.zip", "--video")
+    assert "was not found: 1." in capsys.readouterr().err

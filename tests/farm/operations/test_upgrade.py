@@ -1,3 +1,4 @@
+from farm import home
 from tests.serving import run
 
 # An older version's database: the first of accounts' migrations, and someone in it.
@@ -16,6 +17,8 @@ def test_an_upgrade_backs_up_first_and_that_backup_replaces_a_ruined_database(tm
         return result
 
     bellwether("shell", "--no-imports", "-c", OLD_FARM)
+    with home.lock(tmp_path, "serve"):
+        assert "Stop that first" in run(tmp_path, "reset_password", "ann", DATABASE_URL="").stderr
     upgrade = bellwether("reset_password", "ann")
     (backup,) = (tmp_path / "backups").iterdir()
     assert upgrade.stderr.endswith(f"It is saved as {backup}\n")

@@ -23,7 +23,7 @@ class Command(BaseCommand):
             raise CommandError(f"There is no folder {file.parent}.")
         if file.is_relative_to(Path(settings.MEDIA_ROOT).resolve()):
             raise CommandError("A backup cannot go into the media folder, which it copies.")
-        if file.exists() and not (file.is_file() and (not file.stat().st_size or archive.is_backup(file))):
+        if file.exists() and not (file.is_file() and (not file.stat().st_size or archive.manifest_of(file))):
             raise CommandError(f"{file} exists and is not a backup. Give the name of a new file.")
         if not automatic.has_farm():
             database.migrate()
@@ -32,4 +32,6 @@ class Command(BaseCommand):
                 manifest = making.make(file, video, meter.update)
         except archive.BackupError as error:
             raise CommandError(error) from error
+        if absent := manifest.get("clips_without_video"):
+            self.stderr.write(f"Clips whose video was not found: {absent:,}. `bellwether doctor` names them.")
         self.stdout.write(f"{file}: {wording.contents(manifest)} ({file.stat().st_size / 1e6:,.1f} MB)")
