@@ -30,12 +30,14 @@ def cautions_field() -> serializers.ListField:
 class LoadedField(serializers.PrimaryKeyRelatedField[Any]):
     """Takes its record from those loaded for a whole request, if it is among them."""
 
-    loaded: dict[int, Record] = {}
+    loaded: dict[int, Record | None] = {}
 
     def to_internal_value(self, data: Any) -> Any:
         if type(data) not in (int, str):
             self.fail("incorrect_type", data_type=type(data).__name__)
-        return self.loaded.get(data) or super().to_internal_value(data)
+        if data not in self.loaded:
+            return super().to_internal_value(data)
+        return self.loaded[data] or self.fail("does_not_exist", pk_value=data)
 
 
 class RecordSerializer(serializers.ModelSerializer[Any]):
@@ -52,10 +54,9 @@ class RecordSerializer(serializers.ModelSerializer[Any]):
     def load_related(self, rows: list[Any]) -> None:
         for name, field in self.fields.items():
             if isinstance(field, LoadedField) and field.queryset is not None:
-                keys = [row.get(name) for row in rows if isinstance(row, dict)]
-                field.loaded = field.queryset.in_bulk(
-                    {pk for pk in keys if type(pk) is int and 0 < pk < 2**63}
-                )
+                keys = {pk for row in rows if isinstance(row, dict) and type(pk := row.get(name)) is int}
+                found = field.queryset.in_bulk([pk for pk in keys if 0 < pk < 2**63])
+                field.loaded = dict.fromkeys(keys) | found
 
     def records(self, record: Any, entered: dict[str, Any]) -> list[Record]:
         for name, value in entered.items():
