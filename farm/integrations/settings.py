@@ -16,7 +16,7 @@ REST_FRAMEWORK = {
     ],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "farm.parsing.AnyAccept",
     "DEFAULT_FILTER_BACKENDS": [
-        "django_filters.rest_framework.DjangoFilterBackend",
+        "farm.parsing.Filters",
         "farm.integrations.journal.filtering.ChangedSince",
     ],
     "DEFAULT_PAGINATION_CLASS": "farm.paging.Paging",

@@ -86,3 +86,7 @@ def test_a_vet_sends_a_photo_of_a_tag_ahead_of_video(api_for, vet, tmp_path):
     Image.new("RGB", (64, 64)).save(photo := tmp_path / "tag.png")
     reply = api_for(vet).post("/api/v1/tag-photos/", {"file": as_upload(photo)}, format="multipart")
     assert Job.objects.get(clip=reply.data["id"]).urgent
+
+
+def test_a_filter_that_is_neither_true_nor_false_is_refused(api_for, reader):
+    assert "waiting" in api_for(reader).get("/api/v1/tag-readings/?waiting=yes").json()
