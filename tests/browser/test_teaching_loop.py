@@ -66,13 +66,15 @@ def label_by_hand(page, read_labels):
     drag(page, [300, 100], [340, 150])
     page.keyboard.type("00 16a")
 
-    wait_for(lambda: [tag["number"] for tag in (read_labels() or {"tags": []})["tags"]] == ["0016A"])
+    wait_for(lambda: "0016A" in [tag["number"] for tag in (read_labels() or {"tags": []})["tags"]])
     [animal] = read_labels()["animals"]
     assert animal["box"] == pytest.approx([40, 40, 260, 300], abs=2)
     assert (animal["species"], animal["behaviour"], animal["posed"]) == ("goat", "lying", True)
     assert animal["keypoints"][0] == pytest.approx([100, 120, 2], abs=1.5)
     page.reload()
-    expect(page.locator("#marks text")).to_have_text(["goat, lying", "0016A"])
+    expect(page.locator("#marks text")).to_contain_text(
+        ["goat, lying", "0016A"]
+    )  # and any tag that was found
 
 
 def test_the_whole_loop(browser, shared_data, tmp_path, assert_accessible):
