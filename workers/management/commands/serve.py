@@ -90,4 +90,6 @@ class Command(BaseCommand):
                 self.stdout.flush()
                 greeting.clear()
 
-        supervise([web, *map(processes.child, processes.BACKGROUND)], greet_once_ready)
+        # One process uses one core, however many requests wait.
+        second = [processes.web_child(listener)] if (os.process_cpu_count() or 1) > 1 else []
+        supervise([web, *second, *map(processes.child, processes.BACKGROUND)], greet_once_ready)
