@@ -75,7 +75,7 @@ def _tallied(pen_id: int, members: QuerySet[Animal], period: Period) -> dict[int
 
     found: dict[int | None, tuple[Array, Marks]] = {}
     wanted, cells = period.quarters - days.start * QUARTERS, period.clock_hours
-    for animal_id, its_days in packed.items():
+    for subject, its_days in packed.items():
         quarters = np.zeros((len(days), QUARTERS, figures.WIDTH), np.float32)
         marks = np.zeros((len(days), QUARTERS), np.uint32)
         for day, its_figures, its_marks in its_days:
@@ -83,7 +83,7 @@ def _tallied(pen_id: int, members: QuerySet[Animal], period: Period) -> dict[int
             marks[day - days.start] = recognisers.unpack(its_marks, quarters[day - days.start])
         hours = period.by_hour(columns_of(quarters.reshape(-1, figures.WIDTH)[wanted]))
         hourly = _one_recogniser(marks.ravel()[wanted], cells, 24 * len(period))
-        found[animal_id] = hours.reshape(len(hourly), -1).astype(np.float32), hourly
+        found[subject] = hours.reshape(len(hourly), -1).astype(np.float32), hourly
     return found
 
 

@@ -91,12 +91,17 @@ def test_a_page_catches_up_and_then_hears_each_alert_once(browser_of_staff, staf
 def test_a_page_hears_the_progress_of_the_clips_it_shows(browser_of_staff):
     watched, _ = add_clip(), add_clip()
 
+    async def texts(socket):
+        while "clips" not in (message := await socket.hear()):
+            pass
+        return [clip["text"] for clip in message["clips"]]
+
     async def listen():
         async with connected(browser_of_staff) as socket:
             await socket.say({"after": 0, "clips": [watched.pk]})
-            texts = [clip["text"] for clip in (await socket.hear())["clips"]]
+            first = await texts(socket)
             await sync_to_async(analyse)(watched, span(last=False))
-            return texts + [clip["text"] for clip in (await socket.hear())["clips"]]
+            return first + await texts(socket)
 
     assert async_to_sync(listen)() == ["Waiting its turn", "Analysing, 50%"]
 
