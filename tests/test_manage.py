@@ -79,6 +79,7 @@ def test_an_unforeseen_error_is_one_line_unless_debugging(monkeypatch, capsys):
     ],
 )
 def test_a_command_imports_only_what_it_uses(tmp_path, arguments, unwanted):
+    run(tmp_path, *arguments)  # making the database loads the whole API, for its triggers
     result = run(tmp_path, *arguments, PYTHONPROFILEIMPORTTIME="1")
     imported = {line.split()[-1] for line in result.stderr.splitlines()}
     assert "argparse" in imported and not imported & unwanted

@@ -88,7 +88,8 @@ class Child:
 
     def _run(self, lifeline: int) -> NoReturn:
         try:
-            os.setsid()
+            # Not a session of its own: Linux shares cores evenly between sessions, whatever their niceness.
+            os.setpgid(0, 0)
             for number in STOP_SIGNALS:
                 signal.signal(number, signal.SIG_DFL)
             _keep_only({lifeline, *self._descriptors})

@@ -20,7 +20,7 @@ def tend() -> None:
             for lane, kinds in runs.LANES.items():
                 if not _is_running(lane) and runs.unfinished().filter(kind__in=kinds).exists():
                     command = [sys.executable, "-P", "-m", "workers.teaching", lane]
-                    _started[lane] = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
+                    _started[lane] = subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0)
     except BlockingIOError:
         pass  # another thread or worker is at it
 

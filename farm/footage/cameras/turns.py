@@ -62,7 +62,7 @@ def _in_order(camera_id: int | None) -> list[Clip]:
 
 
 def _busy_cameras() -> set[int]:
-    return set(Clip.objects.filter(awaits_turn=True).values_list("camera", flat=True))
+    return set(Clip.objects.filter(awaits_turn=True).exclude(camera=None).values_list("camera", flat=True))
 
 
 def any_live() -> bool:
@@ -73,7 +73,7 @@ def any_live() -> bool:
 
 
 def offer_all() -> None:
-    for camera_id in _busy_cameras():
+    for camera_id in sorted(_busy_cameras()):
         offer(camera_id)
 
 
