@@ -57,7 +57,8 @@ def report_processes(samples: list[tuple[float, str, int, float, int]], seconds:
         memory, handles = (
             " to ".join(f"{median(s[at] for s in part):.0f}" for part in parts) for at in (3, 4)
         )
-        restarts = len({sample[2] for sample in own}) - 1
+        at_first = sum(sample[0] == own[0][0] for sample in own)  # the web has several processes
+        restarts = len({sample[2] for sample in own}) - at_first
         print(f"{name}: {memory} MB, {handles} handles, {restarts} restarts", file=sys.stderr)
 
 
