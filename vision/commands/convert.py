@@ -3,9 +3,9 @@
 import argparse
 import math
 import shutil
-import sys
 from pathlib import Path
 
+from vision.commands.outcome import print_outcome
 from vision.commands.parsing import Parser
 from vision.runtime import ModelError, card_path
 from vision.training.coco import DataError
@@ -31,18 +31,7 @@ def main(argv: list[str]) -> int:
         "--size", type=int, choices=range(32, 2049, 32), metavar="PIXELS", help="its input side"
     )
     options = parser.parse_args(argv)
-    try:
-        print(_data(options) if options.kind == "data" else _model(options))
-    except ModuleNotFoundError as error:
-        print(
-            f'bellwether: That needs {error.name}. In the checkout, run: pip install ".[train]"',
-            file=sys.stderr,
-        )
-        return 1
-    except (DataError, ModelError) as error:
-        print(f"bellwether: {error}", file=sys.stderr)
-        return 1
-    return 0
+    return print_outcome(lambda: _data(options) if options.kind == "data" else _model(options))
 
 
 def _data(options: argparse.Namespace) -> str:

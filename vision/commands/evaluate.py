@@ -3,12 +3,12 @@
 import argparse
 import json
 import math
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from vision.behaviour.describer import Describer
+from vision.commands.outcome import print_outcome
 from vision.commands.parsing import Parser
 from vision.depth.estimated import EstimatedDepth
 from vision.detection.detector import AnimalDetector
@@ -45,23 +45,16 @@ def main(argv: list[str]) -> int:
     if options.split != "val" and options.stage not in ("detector", "classifier", "tags"):
         parser.error("--split needs one of the stages detector, classifier and tags")
     stages = [stage for stage in STAGES if stage in STAGES[:2] or (options.data / stage).is_dir()]
-    try:
-        figures = {stage: _score(stage, options) for stage in ([options.stage] if options.stage else stages)}
-        if options.plots:
-            from vision.training.plots import draw_figures
+    return print_outcome(lambda: _report([options.stage] if options.stage else stages, options))
 
-            draw_figures(figures, options.plots)
-    except ModuleNotFoundError as error:
-        print(
-            f'bellwether: That needs {error.name}. In the checkout, run: pip install ".[train]"',
-            file=sys.stderr,
-        )
-        return 1
-    except (DataError, ModelError) as error:
-        print(f"bellwether: {error}", file=sys.stderr)
-        return 1
-    print(json.dumps(figures) if options.json else "\n".join(_lines(figures)))
-    return 0
+
+def _report(stages: list[str], options: argparse.Namespace) -> str:
+    figures = {stage: _score(stage, options) for stage in stages}
+    if options.plots:
+        from vision.training.plots import draw_figures
+
+        draw_figures(figures, options.plots)
+    return json.dumps(figures) if options.json else "\n".join(_lines(figures))
 
 
 def _score(stage: str, options: argparse.Namespace) -> dict[str, Any]:

@@ -2,12 +2,10 @@
 
 import argparse
 import math
-import sys
 from pathlib import Path
 
+from vision.commands.outcome import print_outcome
 from vision.commands.parsing import Parser
-from vision.runtime import ModelError
-from vision.training.coco import DataError
 from vision.training.litestar.configuration import NETWORKS
 
 BEHAVIOUR_STAGES = ("kinematic", "pose", "visual")  # these always start afresh
@@ -42,18 +40,7 @@ def main(argv: list[str]) -> int:
         parser.error("--depth needs a --network that uses depth, such as fusion")
     if options.yolo and options.stage != "pose":
         parser.error("--yolo chooses a pose model")
-    try:
-        print(_train_and_plot(options) if options.plots else _train(options))
-    except ModuleNotFoundError as error:
-        print(
-            f'bellwether: Training needs {error.name}. In the checkout, run: pip install ".[train]"',
-            file=sys.stderr,
-        )
-        return 1
-    except (DataError, ModelError) as error:
-        print(f"bellwether: {error}", file=sys.stderr)
-        return 1
-    return 0
+    return print_outcome(lambda: _train_and_plot(options) if options.plots else _train(options), "Training")
 
 
 def _train_and_plot(options: argparse.Namespace) -> str:
