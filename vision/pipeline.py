@@ -16,9 +16,9 @@ from vision.detection.detector import AnimalDetector
 from vision.results import SpanResult
 from vision.tags.reader import TagReader
 from vision.tags.voting import AGREEING_IN_VIDEO
-from vision.tracking.flow import sketch, unchanged
 from vision.tracking.journal import Journal
-from vision.tracking.scene import Scene, Searched
+from vision.tracking.scene import Scene
+from vision.tracking.search import Search, Searched
 from vision.tracking.subject import Subject
 from vision.tracking.tracker import WEAK_SHARE
 from vision.tracking.watch import Watch
@@ -27,7 +27,7 @@ from vision.video.sampling import Sample, open_span
 from vision.video.stretch import Stretch
 
 Progress = Callable[[float], object]  # gets the seconds of the clip reached
-_DETECT_AT_LEAST_EVERY = 0.9  # seconds, however still the picture
+_SEARCHED_AHEAD = 4
 
 
 class Pipeline:
@@ -75,7 +75,7 @@ class Pipeline:
         span = open_span(path, state["cursor"] if state else None, span_ms)
         scene = Scene.from_json(state["scene"]) if state else Scene()
         journal = self._journal()
-        with closing(prefetched(self._search(path, span, span.stills), 2)) as searched:
+        with self._search(path, span, scene, span.stills) as searched:
             for frame in searched:
                 self._analyze_frame(frame, scene, journal, span.stills)
                 if on_progress:
@@ -89,8 +89,7 @@ class Pipeline:
     def follow_camera(self, stretch: Stretch, watch: Watch) -> SpanResult:
         """The same stages for a fixed camera, whose `watch` goes on from clip to clip."""
         journal = self._journal()
-        searched = self._search(stretch.path, watch.samples(stretch), alone=False, watch=watch)
-        with closing(prefetched(searched, 2)) as frames:
+        with self._search(stretch.path, watch.samples(stretch), watch.scene, False, watch) as frames:
             for frame in frames:
                 if frame.blind:
                     watch.scene.lose_sight()
@@ -111,21 +110,20 @@ class Pipeline:
         return self._detector.min_score * (1 if alone else WEAK_SHARE)
 
     def _search(
-        self, path: Path, samples: Iterable[Sample], alone: bool, watch: Watch | None = None
-    ) -> Generator[Searched]:
+        self, path: Path, samples: Iterable[Sample], scene: Scene, alone: bool, watch: Watch | None = None
+    ) -> closing[Generator[Searched]]:
+        """On a thread of its own, a few frames ahead."""
         least = self._weakest(alone) if self._min_score is None else self._min_score
-        last: Searched | None = None
-        for sample in samples:
-            small = sketch(sample.image)
-            animals = last is not None and bool((last.found.scores >= self._detector.min_score).any())
-            if watch and watch.sight.is_blind(sample.t, small, animals):
-                nothing = Detections(np.zeros((0, 4), np.float32), np.zeros(0, np.float32))
-                yield Searched(sample.t, sample.image, small, nothing, blind=True)
-                continue
-            if not (last and sample.t - last.t < _DETECT_AT_LEAST_EVERY and unchanged(last.sketch, small)):
-                found = self._detector.detect(sample.image, least, shot=Shot(path, sample.t))
-                last = Searched(sample.t, sample.image, small, watch.heeded(found) if watch else found)
-            yield Searched(sample.t, sample.image, small, last.found)
+
+        def detect(sample: Sample) -> Detections:
+            found = self._detector.detect(sample.image, least, shot=Shot(path, sample.t))
+            return watch.heeded(found) if watch else found
+
+        exact = alone or self._min_score is not None
+        search = Search(detect, self._detector.min_score, exact, watch.sight if watch else None)
+        return closing(
+            prefetched(search.frames(samples, scene.tracker.t, scene.last_sketch), _SEARCHED_AHEAD)
+        )
 
     def _analyze_frame(self, frame: Searched, scene: Scene, journal: Journal, alone: bool) -> None:
         t, image = frame.t, frame.image
@@ -133,7 +131,9 @@ class Pipeline:
             frame, self._detector.min_score, keep_all=alone or self._min_score is not None
         )
 
-        self._describe(frame, [seen.subject for seen in sightings if seen.subject.description_due(t)], alone)
+        least = self._describer.model.card["thresholds"]["min_box"]
+        due = [seen.subject for seen in sightings if seen.subject.description_due(t, least)]
+        self._describe(frame, due, alone)
         animals = [seen.subject for seen in sightings if seen.score >= self._weakest(alone)]
         journal.record(t, sightings, scene.lookout.look(self._tags, t, image, animals, thorough=alone))
         for animal in animals:
@@ -141,10 +141,12 @@ class Pipeline:
                 _split_at_new_tag(animal, scene, journal)
 
     def _describe(self, frame: Searched, due: list[Subject], alone: bool) -> None:
-        boxes = np.array([subject.box for subject in due], np.float32).reshape(-1, 4)
+        if not due:
+            return
+        boxes = np.array([subject.box for subject in due], np.float32)
         said = self._describer.describe(frame.image, boxes)
         looks = said.behaviours
-        if due and not alone:  # a photo is often framed tightly round a whole animal
+        if not alone:  # a photo is often framed tightly round a whole animal
             crowd = frame.found.boxes[frame.found.scores >= self._weakest(alone)]
             looks = discount_hidden(looks, boxes, crowd, frame.image.shape)
         for subject, *description in zip(due, said.species, looks, said.keypoints, strict=True):

@@ -81,7 +81,7 @@ class Tags:
     def __init__(self):
         self.numbers = iter(lambda: "00016", None)
 
-    def find(self, image, region):
+    def find(self, image, region, thorough):
         self.looks += 1
         found = blobs(image, 2, 100)
         x1, y1, x2, y2 = region or (0, 0, *SIZE)

@@ -117,7 +117,7 @@ def test_ended_tracks_leave_the_state(film, monkeypatch):
 def test_little_is_spent_on_a_settled_animal(film, models):
     (track,) = analyze(film(lambda t: picture([(50, 100)], tags=[(55, 105)]), 20)).tracks
     assert track.number == "00016"
-    assert 30 <= models.classifier.crops <= 40
+    assert 12 <= models.classifier.crops <= 16
     assert models.tags.looks <= 16
 
 
@@ -196,3 +196,21 @@ def test_a_still_empty_pen_costs_little_and_a_newcomer_is_seen_at_once(film, mod
     assert track.start == 11.4
     assert models.detector.runs <= 25
     assert models.tags.looks <= 7
+
+
+def test_boxes_follow_a_walker_between_detections(film, models):
+    span = analyze(film(lambda t: picture([(50 + 60 * t, 100)]), 4))
+    assert models.detector.runs == 10
+    lefts = [frame.animals[0].box[0] for frame in span.frames]
+    assert lefts == pytest.approx([50 + 60 * frame.t for frame in span.frames], abs=2)
+
+
+def test_with_min_score_every_picture_is_searched(film, models):
+    analyze(film(lambda t: picture([(50 + 60 * t, 100)]), 4), min_score=0.3)
+    assert models.detector.runs == 20
+
+
+def test_an_animal_that_has_not_moved_stays_counted_with_few_detections(film, models):
+    span = analyze(film(lambda t: picture([(50, 100)]), 30))
+    assert {len(frame.animals) for frame in span.frames} == {1}
+    assert models.detector.runs <= 30

@@ -10,12 +10,13 @@ from vision.tags.geometry import cut_view
 
 EAR_MARGIN = 0.06  # of an animal's box: ears stick out of it
 MAX_ENLARGEMENT = 1.6
+QUICK_ENLARGEMENT = 0.6  # finds nearly all tags of 48 pixels, at a fraction of the cost
 CLOSE_UP = 0.4  # a picture that a tag fills this much of needs no finer search
 LOOK_SIDE, LOOK_SPAN = 128, 2.4  # a closer look is this many pixels, over this many times the tag
 MAX_LOOKS = 40  # at each size
 
 
-def find_tags(finder: Model, image: np.ndarray, region: Box | None) -> Detections:
+def find_tags(finder: Model, image: np.ndarray, region: Box | None, thorough: bool) -> Detections:
     """The finder knows tags of about 10 to 90 px, so it searches coarsely and then finely."""
     limits = finder.card["thresholds"]
     sides = finder.card["input"]["picture_long_sides" if region is None else "animal_long_sides"]
@@ -24,7 +25,8 @@ def find_tags(finder: Model, image: np.ndarray, region: Box | None) -> Detection
     if min(part.shape[:2]) < 8:
         return found
     longest = max(part.shape[:2])
-    for side in sorted({min(side, round(longest * MAX_ENLARGEMENT)) for side in sides}):
+    largest = round(longest * (MAX_ENLARGEMENT if thorough else QUICK_ENLARGEMENT))
+    for side in sorted({min(side, largest) for side in sides}):
         boxes = find_boxes(finder, part, side, limits["candidate"], limits["max_iou"]).boxes + [left, top] * 2
         new = boxes[~_within(boxes, found.boxes).any(axis=1)][:MAX_LOOKS]
         looks = [found, *(_look_closer(finder, image, box) for box in new)]

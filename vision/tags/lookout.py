@@ -23,6 +23,7 @@ _LOOK_EVERY = 0.9  # seconds: every fifth sample
 _LOOK_EVERY_SETTLED = 4.9
 _LOOK_EVERY_TAGLESS = 1.9
 _PATIENCE = 3  # looks in a row that find no tag, before they come less often
+_THOROUGH_EVERY = 5  # of the looks that find nothing; the rest are quick
 # The whole picture costs as much as seven animals, and is for heads too close to be found as animals.
 _LOOK_AROUND_EVERY_TAGLESS = 3.9
 _LOOK_AROUND_EVERY_AMONG_ANIMALS = 9.9
@@ -72,7 +73,11 @@ class Lookout:
             regions.append(None)
         if not regions:
             return []
-        found = [reader.find(image, region) for region in regions]
+        misses = [animal.tagless_looks for animal in searched] + [self.tagless_looks]
+        found = [
+            reader.find(image, region, thorough or count % _THOROUGH_EVERY == 0)
+            for region, count in zip(regions, misses, strict=False)
+        ]
         boxes, scores = [part.boxes for part in found], [part.scores for part in found]
         tags = merge_overlaps(Detections(np.concatenate(boxes), np.concatenate(scores)), 0.3)
         if self.looked_around == t:
@@ -98,6 +103,8 @@ class Lookout:
     def _read(
         self, reader: TagReader, t: float, image: np.ndarray, tags: Detections, animals: list[Subject]
     ) -> list[Reading]:
+        if not len(tags):
+            return []
         boxes = np.array([animal.box for animal in animals]).reshape(-1, 4)
         heads = np.array([animal.keypoints()[0][:2] for animal in animals])
         readings = []

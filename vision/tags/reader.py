@@ -42,9 +42,9 @@ class TagReader:
         self.min_score: float = self._finder.card["thresholds"]["score"]
         self.min_confidence: float = self._text.card["thresholds"]["confidence"]
 
-    def find(self, image: np.ndarray, region: Box | None = None) -> Detections:
+    def find(self, image: np.ndarray, region: Box | None = None, thorough: bool = True) -> Detections:
         """The tags on the animal in `region`, or anywhere in the picture, be it a close-up of one."""
-        return find_tags(self._finder, image, region)
+        return find_tags(self._finder, image, region, thorough)
 
     def read(self, image: np.ndarray, box: Box) -> TagText:
         if not (ways := self.find_lines(image, box)):

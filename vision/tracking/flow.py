@@ -2,11 +2,13 @@
 
 import base64
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from vision.imaging import resize
+from vision.results import Box
 
 SKETCH_SIDE = 320
 _CELL = 14  # sketch pixels between the points followed
@@ -40,6 +42,12 @@ def unchanged(before: np.ndarray, after: np.ndarray) -> bool:
     return bool(cv2.norm(before, after, cv2.NORM_INF) <= _NOISE)
 
 
+def too_small_to_follow(box: np.ndarray, shape: tuple[int, ...]) -> bool:
+    """Whether a box in a picture of this shape may well hold too few points."""
+    cell = _CELL * max(shape) / SKETCH_SIDE
+    return bool((box[2] - box[0]) * (box[3] - box[1]) < 12 * cell**2)
+
+
 @dataclass
 class Flow:
     then: np.ndarray  # where each followed point was, in picture pixels
@@ -65,7 +73,7 @@ class Flow:
         inside = _inside(self.then, _part(box, 0.2, 0.15, 0.8, 0.75))
         if inside.sum() < _ENOUGH_LOCAL:
             return None
-        return np.asarray(box + np.tile(np.median(self.now[inside] - self.then[inside], axis=0), 2))
+        return np.ravel(box.reshape(2, 2) + _median(self.now[inside] - self.then[inside]))
 
     def stride(self, box: np.ndarray, before: np.ndarray | None) -> np.ndarray | None:
         """How far the animal in a box moved over the ground, in pixels; None if that cannot be told.
@@ -74,19 +82,26 @@ class Flow:
         """
         if self.camera is None:
             return None
-        drift = self.now - (self.then @ self.camera[:, :2].T + self.camera[:, 2])
+        drift = self._drift
         body = _inside(self.now, _part(box, 0.15, 0.1, 0.85, 0.7))
         if body.sum() >= _ENOUGH_LOCAL:
-            moved = np.median(drift[body], axis=0)
+            moved = _median(drift[body])
         elif before is not None:
             moved = box_shift(self.carry(before), box)
         else:
             return None
         # Near things slide past a moving camera faster than far ones, so compare with the ground underfoot.
-        ground = self.background & _inside(self.now, _part(box, -0.4, 0.7, 1.4, 1.25))
-        if not self.fixed and ground.sum() >= _ENOUGH_LOCAL:
-            moved = moved - np.median(drift[ground], axis=0)
+        if not self.fixed:
+            ground = self.background & _inside(self.now, _part(box, -0.4, 0.7, 1.4, 1.25))
+            if ground.sum() >= _ENOUGH_LOCAL:
+                moved = moved - _median(drift[ground])
         return np.asarray(moved)
+
+    @cached_property
+    def _drift(self) -> np.ndarray:
+        """Each point's motion, less the camera's."""
+        assert self.camera is not None
+        return np.asarray(self.now - (self.then @ self.camera[:, :2].T + self.camera[:, 2]))
 
 
 def box_shift(before: np.ndarray, after: np.ndarray) -> np.ndarray:
@@ -140,9 +155,20 @@ def _follow(source: np.ndarray, target: np.ndarray, points: np.ndarray) -> tuple
     return moved, found.ravel() == 1
 
 
-def _part(box: np.ndarray, *shares: float) -> np.ndarray:
-    return np.asarray(np.tile(box[:2], 2) + np.tile(box[2:] - box[:2], 2) * shares)
+# These run several times for each animal in each frame, where NumPy's general forms cost the most.
 
 
-def _inside(points: np.ndarray, box: np.ndarray) -> np.ndarray:
-    return np.asarray(((points >= box[:2]) & (points <= box[2:])).all(axis=1))
+def _median(points: np.ndarray) -> np.ndarray:
+    ordered = np.sort(points, axis=0)
+    return np.asarray((ordered[(len(points) - 1) // 2] + ordered[len(points) // 2]) / 2)
+
+
+def _part(box: np.ndarray, left: float, top: float, right: float, foot: float) -> Box:
+    x, y, x2, y2 = box.tolist()
+    width, height = x2 - x, y2 - y
+    return x + width * left, y + height * top, x + width * right, y + height * foot
+
+
+def _inside(points: np.ndarray, box: Box) -> np.ndarray:
+    x, y = points.T
+    return np.asarray((x >= box[0]) & (y >= box[1]) & (x <= box[2]) & (y <= box[3]))

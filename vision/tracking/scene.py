@@ -5,25 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from vision.detection.boxes import Detections
 from vision.tags.lookout import Lookout, LooseTag
 from vision.tags.voting import Votes
-from vision.tracking.flow import Flow, as_text, from_text, measure_flow
+from vision.tracking.flow import as_text, from_text
+from vision.tracking.search import Searched
 from vision.tracking.subject import Subject
 from vision.tracking.tracker import CONFIRMING_HITS, Track, Tracker
-
-_LONGEST_FLOW = 1.0  # seconds between frames over which points can still be followed
-
-
-@dataclass
-class Searched:
-    """A frame, with the boxes that the detector found in it."""
-
-    t: float
-    image: np.ndarray
-    sketch: np.ndarray
-    found: Detections
-    blind: bool = False
 
 
 @dataclass
@@ -43,13 +30,8 @@ class Scene:
 
     def follow(self, frame: Searched, threshold: float, keep_all: bool) -> list[Sighting]:
         """The animals in this frame. With `keep_all`, every box found is one, flickers included."""
-        t, image, found = frame.t, frame.image, frame.found
-        elapsed = t - self.tracker.t
-        before, self.last_sketch = self.last_sketch, frame.sketch
-        flow = Flow.unknown()
-        if before is not None and elapsed <= _LONGEST_FLOW and (len(found) or self.tracker.tracks):
-            size = image.shape[1], image.shape[0]
-            flow = measure_flow(before, self.last_sketch, size, found.boxes[found.scores >= threshold])
+        t, found, flow = frame.t, frame.found, frame.flow
+        elapsed, self.last_sketch = t - self.tracker.t, frame.sketch
         sightings = []
         boxes = {
             track.key: np.array(track.box) for track in self.tracker.tracks if track.seen == self.tracker.t

@@ -10,7 +10,11 @@ from vision.behaviour.bouts import Leaning
 from vision.results import SPECIES, Bout, Box, Keypoint
 from vision.tags.voting import Votes
 
-DESCRIBE_EVERY = 0.5  # seconds; posture changes more slowly than position
+# Seconds between looks: posture changes more slowly than position, and mostly not at all.
+DESCRIBE_EVERY, _DESCRIBE_STEADY_EVERY, _DESCRIBE_DISTANT_EVERY = 0.5, 1.5, 3.0
+_STEADY_LOOKS = 0.2  # the most that any behaviour's probability moves from one look to the next
+_STEADY_SIZE = 0.15  # the share by which the box's width or height may change
+_ROUNDING = np.array([10, 10, 100])  # a tenth of a pixel, and a hundredth of confidence
 
 
 def as_box(values: Iterable[float]) -> Box:
@@ -25,6 +29,7 @@ class Subject:
     id: int | None = None  # given once the track is more than a flicker
     box: list[float] = field(default_factory=list)
     described: float | None = None  # when the classifier last saw it
+    steady_size: list[float] | None = None  # the box then, if that look agreed with the one before
     tag_due: float = 0.0
     tagless_looks: int = 0  # in a row
     best_tag_view: float = 0.0  # sharpness times area
@@ -45,22 +50,29 @@ class Subject:
     def length(self) -> float:
         return max(self.box[2] - self.box[0], self.box[3] - self.box[1], 1.0)
 
-    def description_due(self, t: float) -> bool:
-        return self.described is None or t >= self.described + DESCRIBE_EVERY
+    def description_due(self, t: float, least_length: float) -> bool:
+        """Below `least_length` its behaviour is not judged, so a look only adds to the species."""
+        if self.described is None:
+            return True
+        if self.length < least_length:
+            return t >= self.described + _DESCRIBE_DISTANT_EVERY
+        steady = self.steady_size and abs(self._frame()[1] / self.steady_size - 1).max() < _STEADY_SIZE
+        return t >= self.described + (_DESCRIBE_STEADY_EVERY if steady else DESCRIBE_EVERY)
 
     def describe(self, t: float, species: np.ndarray, behaviours: np.ndarray, keypoints: np.ndarray) -> None:
         self.described = t
         # A close view says more about the species than a distant one.
         self.species_votes = (self.species_votes + species * np.sqrt(self.length)).tolist()
-        self.looks = behaviours.tolist()
         corner, size = self._frame()
+        agrees = self.looks and abs(behaviours - self.looks).max() < _STEADY_LOOKS
+        self.looks, self.steady_size = behaviours.tolist(), size.tolist() if agrees else None
         self.pose = ((keypoints - corner) / size).tolist()
 
     def keypoints(self) -> list[Keypoint]:
         """The latest pose, carried along with the box."""
         corner, size = self._frame()
-        points = (self.pose * size + corner).tolist()
-        return [(round(x, 1), round(y, 1), round(confidence, 2)) for x, y, confidence in points]
+        points = ((self.pose * size + corner) * _ROUNDING).round() / _ROUNDING
+        return list(map(tuple, points.tolist()))
 
     def shape(self) -> np.ndarray:
         """The latest pose, in body lengths from the box's centre."""

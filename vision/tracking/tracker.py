@@ -15,6 +15,7 @@ WEAK_SHARE = 0.5  # of the detector's threshold: a box this good can continue a 
 CONFIRMING_HITS = 3
 LOST_SECONDS = 3.0  # how long a hidden animal is waited for
 _COASTING_SECONDS = 1.0  # how long it is taken to keep moving, and a weak box can still be it
+_TRIAL_SECONDS = 0.7  # a new track outlasts one missed detection
 _WEAK_SECONDS = 10.0  # on weak boxes alone; otherwise a bale that once passed for a sheep would stay one
 _ANCHOR_PULL = 0.7  # share a second by which an anchor gives way to the boxes
 _TANGLED_IOU = 0.6
@@ -39,7 +40,7 @@ class Track:
         moving = elapsed if t - self.seen <= _COASTING_SECONDS else 0
         self.unsure += elapsed
         before = np.array(self.box)
-        expected = flow.carry(before) + np.tile(self.velocity, 2) * moving
+        expected = flow.carry(before) + np.array(self.velocity * 2) * moving
         anchor = np.array(self.anchor or self.box)
         followed = flow.follow(anchor) if t - self.seen <= _COASTING_SECONDS else None
         self.anchor = (anchor + expected - before if followed is None else followed).tolist()
@@ -77,7 +78,8 @@ class Tracker:
             *self._pair(self.tracks, found, strong, 0.3),
         ]
         # Fast animals, and jolts. In a crowd, a box that fits so badly is the neighbour's.
-        alone = [track for track in recent if (iou(np.array([track.box]), found.boxes) > 0.05).sum() <= 1]
+        touched = (iou(np.reshape([track.box for track in recent], (-1, 4)), found.boxes) > 0.05).sum(axis=1)
+        alone = [track for track, count in zip(recent, touched, strict=True) if count <= 1]
         seen += self._pair(alone, found, strong, 0.25, slack=0.5)
         for track in seen:
             track.hits, track.unsure = track.hits + 1, 0
@@ -88,20 +90,19 @@ class Tracker:
             seen.append(Track(self.started, found.boxes[index].tolist(), score, t, int(score >= threshold)))
             if score >= threshold:
                 self.tracks.append(seen[-1])
-        for track in seen:
-            self._check_anchor(track, found.boxes)
+        self._check_anchors([track for track in seen if track.anchor], found.boxes)
         self._raise_doubts(elapsed, long_lost)
         return seen
 
     @staticmethod
-    def _check_anchor(track: Track, boxes: np.ndarray) -> None:
+    def _check_anchors(tracks: list[Track], boxes: np.ndarray) -> None:
         """In a crowd, a box can creep from one animal to the next in steps that each look right."""
-        if track.anchor is None:
-            return
-        own, anchor = iou(np.array([track.box, track.anchor]), boxes)
-        place = own.argmax()
-        if anchor[place] < 0.35 and (anchor[own < 0.5] > anchor[place]).any():
-            track.in_doubt, track.anchor = True, track.box
+        places = np.array([(track.box, track.anchor) for track in tracks]).reshape(-1, 4)
+        overlaps = iou(places, boxes)
+        for track, own, anchor in zip(tracks, overlaps[::2], overlaps[1::2], strict=True):
+            place = own.argmax()
+            if anchor[place] < 0.35 and (anchor[own < 0.5] > anchor[place]).any():
+                track.in_doubt, track.anchor = True, track.box
 
     def _raise_doubts(self, elapsed: float, long_lost: list[Track]) -> None:
         """Two animals that linger in one place may swap boxes, going in or coming out.
@@ -124,7 +125,7 @@ class Tracker:
             track.in_doubt |= track.seen == self.t and closest > 0.1 and track in long_lost
 
     def _still_awaited(self, track: Track, t: float) -> bool:
-        patience = LOST_SECONDS if track.hits >= CONFIRMING_HITS else _COASTING_SECONDS / 2
+        patience = LOST_SECONDS if track.hits >= CONFIRMING_HITS else _TRIAL_SECONDS
         return t - track.seen <= (LOST_SECONDS if track.seen == self.t else patience)
 
     def _pair(
