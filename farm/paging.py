@@ -78,7 +78,7 @@ class Paging(BasePagination):
 
     def _by_number(self, rows: Any) -> list[Any]:
         """For what is worked out rather than stored, and so has no key."""
-        self.count = len(rows)
+        self.count = rows.count() if isinstance(rows, QuerySet) else len(rows)
         last = max(1, -(-self.count // self.size))
         number = last if self.page == "last" else int(self.page)
         if number > last:

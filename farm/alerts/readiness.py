@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.db import models
-from django.db.models import Count
 
 from farm.alerts.models import Readiness
+from farm.herd.lookup import pens_with_head_counts
 from farm.herd.models import Animal, Pen, Status
 
 
@@ -48,13 +48,13 @@ class OfPen:
 def of_farm() -> list[OfPen]:
     """Every pen, and then the animals in no pen, if any were seen."""
     rows = Readiness.objects.in_bulk()
-    heads = dict(Animal.objects.filter(status=Status.ACTIVE).values_list("pen").annotate(Count("pk")))
+    in_no_pen = Animal.objects.filter(pen=None, status=Status.ACTIVE)
     found = []
-    for pen in [*Pen.objects.all(), *[None] * (0 in rows)]:
+    for pen in [*pens_with_head_counts(), *[None] * (0 in rows)]:
         row = rows.get(pen.pk if pen else 0) or Readiness(of_pen=[], of_animals={})
         animals = {int(pk): Standing(*each) for pk, each in row.of_animals.items()}
         found.append(
-            OfPen(pen, row.at, Standing(*row.of_pen), animals, heads.get(pen.pk if pen else None, 0))
+            OfPen(pen, row.at, Standing(*row.of_pen), animals, pen.head_count if pen else in_no_pen.count())
         )
     return found
 

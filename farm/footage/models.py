@@ -73,6 +73,13 @@ class Clip(models.Model):
             models.Index(fields=["expired_at"], condition=~models.Q(expired_at=None), name="clip_expired"),
             models.Index(fields=["id"], condition=models.Q(from_camera=False), name="clip_uploaded"),
             models.Index(
+                fields=["pen", "from_camera"],
+                condition=models.Q(from_camera=False),
+                name="clip_uploaded_in_pen",
+            ),
+            models.Index(fields=["camera"], name="clip_of_camera"),
+            models.Index(fields=["status"], condition=~models.Q(status="done"), name="clip_not_done"),
+            models.Index(
                 fields=["recorded_at", "size"],
                 condition=models.Q(from_camera=True, expired_at=None),
                 name="clip_retained",

@@ -1,9 +1,11 @@
 """Who wore a number on a day, where an animal was at a moment, and what changed it."""
 
 from datetime import date, datetime, time
+from typing import Any
 from zoneinfo import ZoneInfo
 
-from django.db.models import Q, QuerySet
+from django.db.models import Count, IntegerField, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 
 from farm.herd.models import Animal, Event, Identifier, Move, Pen, Status
 
@@ -16,6 +18,11 @@ def identifiers_valid(on: date) -> QuerySet[Identifier]:
         Q(animal__birth_date=None) | Q(animal__birth_date__lte=on),
         Q(animal__status=Status.ACTIVE) | Q(animal__left_on__gte=on),
     )
+
+
+def pens_with_head_counts() -> QuerySet[Any]:
+    heads = Animal.objects.filter(pen=OuterRef("pk")).values("pen").annotate(count=Count("*")).values("count")
+    return Pen.objects.annotate(head_count=Coalesce(Subquery(heads, IntegerField()), 0))
 
 
 def stays_on(day: date, zone: ZoneInfo) -> QuerySet[Move]:

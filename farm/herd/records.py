@@ -118,7 +118,7 @@ def _insert(change: Change, new: list[Record]) -> list[Record]:
     for record in reversed(new):
         record.created_in, record.updated_at = change, change.at
         if isinstance(record, Identifier):
-            record.compact = numbering.compact(record.number)
+            record.__dict__.update(numbering.spellings(record.number))
             worn[id(record._state.fields_cache.get("animal"))].append(record)
     # Parents and courses may be in this same batch, so those links are written once all have keys.
     links = [
@@ -169,7 +169,7 @@ def _edit(change: Change, records: list[Record], problems: list[Problem]) -> lis
                 edits.append((record, difference))
                 updates.mark(record, list(difference))
                 if isinstance(record, Identifier):
-                    updates.assign(record, compact=numbering.compact(record.number))
+                    updates.assign(record, **numbering.spellings(record.number))
                 elif isinstance(record, Event) and "partners" in difference:
                     record.partners.set(difference["partners"][1])
     updates.write()

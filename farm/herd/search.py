@@ -8,11 +8,13 @@ from urllib.parse import urlencode
 import django_filters as filters
 from django.core.exceptions import ValidationError
 from django.db.models import Case, F, Q, QuerySet, When
+from django.db.models.lookups import GreaterThanOrEqual, IsNull
 from django.http import QueryDict
 
 from farm.accounts.models import Farm
-from farm.herd import numbers
+from farm.herd import numbers, tails
 from farm.herd.models import Animal, Identifier, Pen, Sex, Species, Status
+from farm.herd.models.animals import WITHHELD_UNTIL
 from farm.herd.rules.numbering import compact, natural_key
 
 SORTS = {
@@ -70,6 +72,8 @@ class AnimalFilter(filters.FilterSet):
         return found.order_by(exact_first, "sort_key", "pk")
 
     def with_status(self, animals: QuerySet[Animal], _: str, status: str) -> QuerySet[Animal]:
+        if status not in ("all", Status.ACTIVE):
+            animals = animals.exclude(status=Status.ACTIVE)  # the condition of their index, word for word
         return animals if status == "all" else animals.filter(status=status)
 
     def young_of(self, animals: QuerySet[Animal], _: str, parent: Any) -> QuerySet[Animal]:
@@ -80,7 +84,7 @@ class AnimalFilter(filters.FilterSet):
         conditions = {
             "withdrawal": under_withdrawal(today),
             "milk_withdrawal": Q(milk_until__gte=today),
-            "clear": ~under_withdrawal(today),
+            "clear": Q(IsNull(WITHHELD_UNTIL, True)) | ~under_withdrawal(today),
             "due": Q(due_on__isnull=False),
             "no_pen": Q(pen=None),
             "untagged": Q(number=""),
@@ -95,12 +99,17 @@ class AnimalFilter(filters.FilterSet):
 
 def matching(animals: QuerySet[Animal], text: str) -> QuerySet[Animal]:
     """Animals with the text in their name, or at the end of a number they have or had."""
-    found = Q(search_name__contains=" ".join(text.casefold().split()))
-    for ending in endings(text):
-        found |= Q(pk__in=Identifier.objects.filter(compact__endswith=ending).values("animal"))
     if key := key_in(text):
-        found = Q(pk=key)
-    return animals.filter(found)
+        return animals.filter(pk=key)
+    if not (name := " ".join(text.casefold().split())):
+        return animals
+    # The bound keeps to the part of the index that holds names.
+    named = Animal.with_deleted.filter(search_name__gt="", search_name__contains=name).values("pk")
+    numbered = (
+        Identifier.objects.filter(tails.may_end_in([ending]), compact__endswith=ending).values("animal")
+        for ending in endings(text)
+    )
+    return animals.filter(pk__in=named.union(*numbered, all=True))
 
 
 def endings(text: str) -> tuple[str, ...]:
@@ -119,7 +128,7 @@ def key_in(text: str) -> int | None:
 
 
 def under_withdrawal(on: date) -> Q:
-    return Q(meat_until__gte=on) | Q(milk_until__gte=on)
+    return Q(GreaterThanOrEqual(WITHHELD_UNTIL, on))
 
 
 def due_soon(today: date) -> Q:

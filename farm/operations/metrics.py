@@ -41,10 +41,13 @@ def _age(moment: datetime) -> float:
 def _backlog() -> Iterator[Metric]:
     jobs = _counts(Job.objects.filter(error=""), "kind", Job.Kind.values)
     yield _gauge("jobs", "Video jobs that wait or run.", ["kind"], jobs)
-    unfinished = Clip.objects.filter(status__in=[Clip.Status.QUEUED, Clip.Status.RUNNING])
+    not_done = Clip.objects.exclude(status=Clip.Status.DONE)  # only these have an index
+    unfinished = not_done.filter(status__in=[Clip.Status.QUEUED, Clip.Status.RUNNING])
     left = unfinished.aggregate(left=Sum(F("duration") - F("analysed_to")))["left"] or 0
     yield _gauge("backlog_seconds", "Stored video that is still to be analysed.", [], [(max(left, 0),)])
-    yield _gauge("clips", "Clips.", ["status"], _counts(Clip.objects.all(), "status", Clip.Status.values))
+    clips = dict(_counts(not_done, "status", Clip.Status.values))
+    clips[Clip.Status.DONE] = max(Clip.objects.count() - sum(clips.values()), 0)
+    yield _gauge("clips", "Clips.", ["status"], clips.items())
     stages = CounterMetricFamily("bellwether_stage_seconds", "The video workers' time.", labels=["stage"])
     for row in StageTime.objects.order_by("stage"):
         stages.add_metric([row.stage], row.seconds)

@@ -3,11 +3,13 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import cached_property
 
 from farm.accounts.models import Farm
 from farm.teaching import labels
 from farm.teaching.models import Frame
 from vision.teaching.judging import tells_of
+from vision.training.coco import Picture
 
 HELD_SHARE, MOST_HELD_SHARE = 0.25, 0.5
 LEAST_DAYS = 3
@@ -41,12 +43,19 @@ class Split:
             Frame.objects.filter(pk__in=chosen, held_out=None).update(held_out=side)
 
     def teaching(self, stage: str) -> list[Frame]:
-        return [frame for frame in self.frames if not frame.held_out and tells_of(stage, labels.truth(frame))]
+        return [frame for frame, truth in self._truths if not frame.held_out and tells_of(stage, truth)]
 
     def judging(self, stage: str) -> list[Frame]:
         """No corrections: they are the old model's mistakes, on which any other model would shine."""
-        held = (frame for frame in self.frames if frame.held_out and frame.whole)
-        return [frame for frame in held if tells_of(stage, labels.truth(frame))]
+        return [
+            frame
+            for frame, truth in self._truths
+            if frame.held_out and frame.whole and tells_of(stage, truth)
+        ]
+
+    @cached_property
+    def _truths(self) -> list[tuple[Frame, Picture]]:
+        return [(frame, labels.truth(frame)) for frame in self.frames]
 
 
 def _grouped(frames: Iterable[Frame], key: Callable[[Frame], str]) -> list[list[Frame]]:

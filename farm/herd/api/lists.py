@@ -3,8 +3,7 @@
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db.models import Count, IntegerField, OuterRef, QuerySet, Subquery
-from django.db.models.functions import Coalesce
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -19,11 +18,10 @@ from farm.herd.api import filters
 from farm.herd.api.writing import RecordViewSet
 from farm.herd.changes import changing, conclude
 from farm.herd.kinds import EITHER
-from farm.herd.models import Animal, Change, Event, Identifier, Kind, Move, Pen
+from farm.herd.lookup import pens_with_head_counts
+from farm.herd.models import Animal, Change, Event, Identifier, Kind, Move
 from farm.herd.views import animals
 from farm.rest import validated
-
-_HEADS = Animal.objects.filter(pen=OuterRef("pk")).values("pen").annotate(count=Count("pk")).values("count")
 
 
 class AnimalViewSet(RecordViewSet):
@@ -64,7 +62,7 @@ class AnimalViewSet(RecordViewSet):
 
 
 class PenViewSet(RecordViewSet):
-    queryset = Pen.objects.annotate(head_count=Coalesce(Subquery(_HEADS, IntegerField()), 0)).order_by("pk")
+    queryset = pens_with_head_counts().order_by("pk")
     serializer_class = serializers.PenSerializer
     filterset_fields = ["name"]
 

@@ -52,7 +52,7 @@ class EventKeys:
         return list(keys[wanted.start - before : wanted.stop - before])
 
 
-type Keys = "list[int] | EventKeys | QuerySet[Any, int]"
+type Keys = "EventKeys | QuerySet[Any, int]"
 
 
 def animals_kept(period: Period) -> Keys:
@@ -67,10 +67,10 @@ def animals_kept(period: Period) -> Keys:
     away = Event.objects.filter(was_away, kind=Kind.ARRIVAL, date__gt=period.end).values("animal")
     kept = Animal.objects.filter(
         Q(status=Status.ACTIVE) | Q(left_on__gte=period.start),
-        Q(birth_date=None) | Q(birth_date__lte=period.end),
+        ~Q(birth_date__gt=period.end),  # as an OR, SQLite would read each row through the index of births
         Q(species=period.species) if period.species else Q(),
     )
-    return list(kept.exclude(pk__in=away).order_by("sort_key", "pk").values_list("pk", flat=True))
+    return kept.exclude(pk__in=away).order_by("sort_key", "pk").values_list("pk", flat=True)
 
 
 def moves(period: Period) -> Keys:

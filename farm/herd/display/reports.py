@@ -51,10 +51,9 @@ class _Numbers:
 
 
 def _register_rows(ids: list[int]) -> Iterator[Row]:
-    animals = Animal.objects.in_bulk(ids)
-    parents = Animal.objects.only("number", "name").in_bulk(
-        {parent for animal in animals.values() for parent in (animal.dam_id, animal.sire_id) if parent}
-    )
+    of_parents = [f"{role}__{name}" for role in ("dam", "sire") for name in ("number", "name", "deleted_in")]
+    shown = ("number", "name", "species", "breed", "sex", "birth_date", *of_parents)
+    animals = Animal.objects.select_related("dam", "sire").only(*shown).in_bulk(ids)
     numbers = _Numbers(ids)
     movements = by_animal(Event.objects.filter(animal__in=ids, kind__in=MOVEMENTS).order_by("date", "pk"))
     for animal in (animals[pk] for pk in ids):
@@ -69,7 +68,7 @@ def _register_rows(ids: list[int]) -> Iterator[Row]:
             _joined(animal.species.capitalize(), animal.breed),
             animal.sex.capitalize(),
             _day(animal.birth_date),
-            *(str(parents.get(parent, "")) for parent in (animal.dam_id, animal.sire_id)),
+            *(str(one) if one and not one.deleted_in_id else "" for one in (animal.dam, animal.sire)),
             "; ".join(came),
             "; ".join(went),
         ]

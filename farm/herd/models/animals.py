@@ -4,10 +4,15 @@ from uuid import uuid4
 
 from django.db import models
 from django.db.models import F, Q
+from django.db.models.functions import Coalesce, Greatest
 from django.urls import reverse
 from django.utils import timezone
 
 from farm.herd.models.history import LIVE, Record
+
+# The last day of either withdrawal. SQLite's greatest of a day and a null is null.
+WITHHELD_UNTIL = Greatest(Coalesce("meat_until", "milk_until"), Coalesce("milk_until", "meat_until"))
+_LISTED = ("sort_key", "id", "status", "deleted_in")
 
 
 class Species(models.TextChoices):
@@ -29,6 +34,9 @@ class Status(models.TextChoices):
     DEAD = "dead"
     # Gone for no recorded reason, or never here: a sire kept only for the pedigree.
     ARCHIVED = "archived"
+
+
+_HERE = Q(status=Status.ACTIVE)
 
 
 class Pen(Record):
@@ -75,14 +83,33 @@ class Animal(Record):
     class Meta(Record.Meta):
         indexes = [
             *Record.Meta.indexes,
-            models.Index(fields=["status", "sort_key"], condition=LIVE, name="animal_listing"),
-            # Holds all that a head count needs. Were it of all live rows, SQLite would scan by it too.
+            # Each holds all that its lists and counts filter on, so no row is read. No index of animals
+            # on the farm starts with the status: SQLite would prefer it, though it rules out next to nothing.
+            models.Index(
+                fields=[*_LISTED, "pen", "species", "breed", "meat_until", "milk_until"],
+                condition=LIVE & _HERE,
+                name="animal_here",
+            ),
+            models.Index(fields=["status", "sort_key"], condition=LIVE & ~_HERE, name="animal_gone"),
+            models.Index(fields=[*_LISTED, "left_on", "birth_date", "species"], name="animal_kept"),
+            # Ties are in rising order of number either way, so no index can be read backwards.
+            *(
+                models.Index(fields=[sign + column, *_LISTED, "pen"], name=f"animal_{column}_{way}")
+                for column in ("search_name", "sex", "birth_date", "weight_kg", "daily_gain_kg", "due_on")
+                for sign, way in (("", "rising"), ("-", "falling"))
+            ),
+            models.Index(WITHHELD_UNTIL, *_LISTED, "pen", name="animal_withheld"),
+            *(
+                models.Index(
+                    fields=[day, *_LISTED], condition=Q(**{f"{day}__isnull": False}), name=f"animal_{day}"
+                )
+                for day in ("meat_until", "milk_until")
+            ),
+            models.Index(fields=["number", *_LISTED], condition=Q(number=""), name="animal_untagged"),
+            models.Index(fields=["pen", *_LISTED], condition=Q(pen=None) & _HERE, name="animal_in_no_pen"),
+            # For head counts. Were it of all live rows, SQLite would scan by it too.
             models.Index(
                 fields=["pen", "deleted_in"], condition=LIVE & Q(pen__isnull=False), name="animal_housed"
-            ),
-            *(
-                models.Index(fields=[day], condition=Q(**{f"{day}__isnull": False}), name=f"animal_{day}")
-                for day in ("due_on", "meat_until", "milk_until")
             ),
         ]
         constraints = [
@@ -110,10 +137,19 @@ class Identifier(Record):
     number = models.CharField(max_length=40, db_index=True)
     start = models.DateField("from", null=True, blank=True)
     end = models.DateField("until", null=True, blank=True)
-    # Letters and digits only, for searching by tail.
+    # Letters and digits only, and the same for the index in tails.py.
     compact = models.CharField(max_length=40, editable=False, default="")
+    backwards = models.CharField(max_length=40, editable=False, default="")
 
     class Meta(Record.Meta):
+        indexes = [
+            *Record.Meta.indexes,
+            models.Index(
+                fields=["backwards", "compact", "animal", "deleted_in"],
+                opclasses=["varchar_pattern_ops", "text_ops", "int8_ops", "int8_ops"],
+                name="identifier_tail",
+            ),
+        ]
         constraints = [models.CheckConstraint(condition=Q(start__lte=F("end")), name="identifier_in_order")]
 
     def __str__(self) -> str:
@@ -134,7 +170,7 @@ class Move(Record):
         indexes = [
             *Record.Meta.indexes,
             models.Index(fields=["pen", "until"], condition=LIVE, name="move_stays"),
-            models.Index(fields=["at", "animal", "deleted_in"], condition=LIVE, name="move_time"),
+            models.Index(fields=["at", "id", "animal", "deleted_in"], condition=LIVE, name="move_time"),
         ]
 
     def __str__(self) -> str:

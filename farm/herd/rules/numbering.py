@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
+from farm.herd import tails
 from farm.herd.bulk import Updates, rows_in
 from farm.herd.changes import Problem
 from farm.herd.models import Animal, Change, Identifier, Status
@@ -16,6 +17,11 @@ _PREFERENCE = ["visual", "official", "tattoo", "eid"]
 
 def compact(number: str) -> str:
     return "".join(filter(str.isalnum, number))
+
+
+def spellings(number: str) -> dict[str, str]:
+    """An identifier's derived fields."""
+    return {"compact": (plain := compact(number)), "backwards": tails.backwards(plain)}
 
 
 def natural_key(text: str) -> str:

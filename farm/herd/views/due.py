@@ -6,7 +6,7 @@ from typing import Any
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
-from django.db.models import BooleanField, Count, ExpressionWrapper, F, Min, Q, QuerySet
+from django.db.models import Count, F, Min, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -21,20 +21,25 @@ PAGE_SIZE = 200
 _IN_COURSE = Q(doses__isnull=False, doses__gt=F("doses_given"))
 
 
-def waiting(up_to: date) -> QuerySet[Any, Any]:
+def waiting(up_to: date) -> list[dict[str, Any]]:
     """One row for each job, however many animals it is for."""
-    pending = Event.objects.filter(pending_on__lte=up_to)
-    jobs = pending.annotate(is_dose=ExpressionWrapper(_IN_COURSE, BooleanField()))
-    return (
-        jobs.values("pending_on", "kind", "name", "is_dose")
-        .annotate(count=Count("pk"), first=Min("pk"))
-        .order_by("pending_on", "name")
+    # Grouped by the columns of an index, which spares the database from sorting every event.
+    columns = ("pending_on", "kind", "name", "doses", "doses_given")
+    groups = (
+        Event.objects.filter(pending_on__lte=up_to).values_list(*columns).annotate(Count("pk"), Min("pk"))
     )
+    jobs: dict[tuple[Any, ...], dict[str, Any]] = {}
+    for day, kind, name, doses, given, count, first in groups:
+        is_dose = doses is not None and given is not None and doses > given
+        job = {"pending_on": day, "kind": kind, "name": name, "is_dose": is_dose, "count": 0, "first": first}
+        job = jobs.setdefault((day, name, kind, is_dose), job)
+        job.update(count=job["count"] + count, first=min(job["first"], first))
+    return [jobs[key] for key in sorted(jobs)]
 
 
 def due_list(request: HttpRequest) -> HttpResponse:
     today = farm_of(request).today()
-    jobs = list(waiting(today + timedelta(days=366)))
+    jobs = waiting(today + timedelta(days=366))
     page = Paginator(jobs, 100).get_page(request.GET.get("page"))
     return render(request, "herd/due_list.html", {"page": page, "today": today})
 

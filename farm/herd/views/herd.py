@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.vary import vary_on_headers
 
-from farm.herd.models import Animal, Identifier, Status
+from farm.herd.models import Animal, Identifier, Sex, Status
 from farm.herd.rules.numbering import compact
 from farm.herd.search import animal_filter, endings, matching
 from farm.herd.views.common import farm_of, page_of, recordable, user_of
@@ -62,7 +62,8 @@ def _fitting_numbers(animals: list[Animal], text: str) -> dict[int, Identifier]:
 def suggest(request: HttpRequest) -> HttpResponse:
     text = next((request.GET[name] for name in ("dam", "sire", "partners") if name in request.GET), "")
     earlier, comma, typed = text[:1000].replace("\x00", "").rpartition(",")
-    likely = Animal.objects.filter(sex__in=["", request.GET.get("sex", "")])
+    # Not a filter, which SQLite would start from rather than from the few that match.
+    likely = Animal.objects.exclude(sex__in=[sex for sex in Sex.values if sex != request.GET.get("sex")])
     found = matching(likely, typed.strip()).order_by("status", "sort_key")[:10] if typed.strip() else []
     prefix = f"{earlier}, " if comma else ""
     options = [

@@ -4,7 +4,7 @@ from datetime import date
 from typing import Any
 
 from django import forms
-from django.db.models import Count
+from django.db.models import Count, F, Q, QuerySet, Value
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -12,7 +12,7 @@ from django.urls import reverse
 from farm.accounts.roles import Ability, needs
 from farm.herd.forms.animals import PlainForm
 from farm.herd.forms.fields import DayField
-from farm.herd.lookup import stays_on
+from farm.herd.lookup import pens_with_head_counts, stays_on
 from farm.herd.models import Animal, Move, Pen
 from farm.herd.rules.numbering import natural_key
 from farm.herd.search import due_soon, under_withdrawal
@@ -22,18 +22,17 @@ PAGE_SIZE = 100
 
 
 def pens_at_a_glance(today: date) -> list[dict[str, Any]]:
-    counts = (
-        Animal.objects.filter(pen__isnull=False)
-        .values("pen")
-        .annotate(
-            count=Count("pk"),
-            withheld=Count("pk", filter=under_withdrawal(today)),
-            due=Count("pk", filter=due_soon(today)),
-        )
-    )
-    of_pen = {row["pen"]: row for row in counts}
-    pens = sorted(Pen.objects.all(), key=lambda pen: natural_key(pen.name))
-    return [{"count": 0, **of_pen.get(pen.pk, {}), "pen": pen} for pen in pens]
+    def of_each_pen(name: str, condition: Q) -> QuerySet[Any, Any]:
+        # The sum keeps SQLite on the condition's index, which is far shorter than that of pens.
+        return Animal.objects.filter(condition).values_list(Value(name), F("pen") + 0).annotate(Count("pk"))
+
+    pens = sorted(pens_with_head_counts(), key=lambda pen: natural_key(pen.name))
+    rows = {pen.pk: {"pen": pen, "count": pen.head_count, "withheld": 0, "due": 0} for pen in pens}
+    withheld, due = of_each_pen("withheld", under_withdrawal(today)), of_each_pen("due", due_soon(today))
+    for name, pk, count in withheld.union(due, all=True):
+        if pk in rows:
+            rows[pk][name] = count
+    return list(rows.values())
 
 
 def pen_list(request: HttpRequest) -> HttpResponse:

@@ -22,7 +22,7 @@ def today(request: HttpRequest) -> HttpResponse:
     here = Animal.objects.filter(status=Status.ACTIVE)
     # Only animals on the farm have a due date.
     births = Animal.objects.filter(due_soon(day))
-    due = list(waiting(day + WEEK))
+    due = waiting(day + WEEK)
     context = {
         "today": day,
         "head_count": here.count(),

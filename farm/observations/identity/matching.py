@@ -4,13 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 from datetime import date, datetime
 
-from django.db.models import Q
-
 from farm.accounts.models import Farm
 from farm.herd.lookup import identifiers_valid
 from farm.herd.models import Identifier
 from farm.herd.numbers import tidy
 from farm.herd.rules.numbering import compact
+from farm.herd.tails import may_be, may_end_in
 
 SHORTEST_TAIL = 4  # fewer digits are as likely part of some other number as the end of this one
 _NUMBERS_A_QUERY = 200
@@ -49,14 +48,10 @@ class Register:
         return moment.astimezone(self._zone).date()
 
     def _look_up(self, numbers: list[str], day: date) -> None:
-        ending = Q(pk=None)
-        for number in numbers:
-            if len(number) >= SHORTEST_TAIL:
-                ending |= Q(compact__endswith=number)
-        official = Identifier.Kind.OFFICIAL
-        found = identifiers_valid(day).filter(Q(compact__in=numbers) | Q(ending, kind=official))
+        ending = may_end_in(number for number in numbers if len(number) >= SHORTEST_TAIL)
+        found = identifiers_valid(day).filter(may_be(numbers) | ending)
         for whole, kind, animal_id in found.values_list("compact", "kind", "animal"):
-            for number in (whole, *(tails(whole) if kind == official else ())):
+            for number in (whole, *(tails(whole) if kind == Identifier.Kind.OFFICIAL else ())):
                 self._fits[number, day].add(animal_id)
 
 

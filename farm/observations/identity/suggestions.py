@@ -1,10 +1,13 @@
 """The animals that a doubtful tag is likely to belong to. Only a person ever acts on these."""
 
+import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from django.db.models import Q
 
 from farm.accounts.models import Farm
+from farm.herd import numbers, tails
 from farm.herd.lookup import identifiers_valid
 from farm.herd.models import Animal, Identifier, Move
 from farm.observations.identity import matching
@@ -12,6 +15,7 @@ from farm.observations.identity.decisions import Question
 
 MOST = 6
 _LONG_KINDS = (Identifier.Kind.OFFICIAL, Identifier.Kind.EID)
+_SOUGHT = 6  # characters of a tail: enough to leave few candidates, in a query that is not too long
 
 
 class Suggestion(NamedTuple):
@@ -50,13 +54,23 @@ def _resembling(text: str, question: Question) -> dict[int, tuple[int, str, str]
     slips = [f"0*{text.lstrip('0')}"]
     for at in range(len(text) + 1):
         before, rest = text[:at], text[at:]
-        slips += [f"{before}.{rest}", f"{before}.?{rest[1:]}", f"{before}{rest[1:2]}{rest[:1]}{rest[2:]}"]
-    near = Q(compact__regex=f"^({'|'.join(slips)})$")
-    if len(text) >= matching.SHORTEST_TAIL:
-        swaps = [f"{text[:at]}.{text[at + 1 :]}" for at in range(len(text))]
-        near |= Q(kind__in=_LONG_KINDS, compact__regex=f"({'|'.join(swaps)})$")
+        slips += [
+            f"{before}.{rest}",
+            f"{before}.{rest[1:]}",
+            before + rest[1:],
+            before + rest[1::-1] + rest[2:],
+        ]
+    swaps = [
+        f"{text[:at]}.{text[at + 1 :]}" for at in range(len(text)) if len(text) >= matching.SHORTEST_TAIL
+    ]
+    padded = [text.lstrip("0").rjust(length, "0") for length in range(numbers.MAX_LENGTH + 1)]
+    candidates = tails.may_be([*padded, *_written_out(slips[1:])])
+    candidates |= tails.may_end_in(_written_out(swap[-_SOUGHT:] for swap in swaps))
+    is_slip, ends_alike = re.compile("|".join(slips)).fullmatch, re.compile(f"({'|'.join(swaps)})$").search
     found: dict[int, tuple[int, str, str]] = {}
-    for pk, kind, whole in identifiers_valid(day).filter(near).values_list("animal", "kind", "compact"):
+    for pk, kind, whole in identifiers_valid(day).filter(candidates).values_list("animal", "kind", "compact"):
+        if not (is_slip(whole) or (swaps and kind in _LONG_KINDS and ends_alike(whole))):
+            continue
         shown = whole[-len(text) :] if kind in _LONG_KINDS else whole
         if shown == text:
             likeness = (0, shown, "the same number" if whole == text else f"{whole} ends with it")
@@ -64,6 +78,11 @@ def _resembling(text: str, question: Question) -> dict[int, tuple[int, str, str]
             likeness = (1, shown, "a near miss" if whole == shown else f"{whole} is a near miss")
         found[pk] = min(found.get(pk, likeness), likeness)
     return found
+
+
+def _written_out(patterns: Iterable[str]) -> set[str]:
+    """A dot stands for any character."""
+    return {pattern.replace(".", character) for pattern in patterns for character in tails.ALPHABET}
 
 
 def _housed(question: Question) -> set[int]:

@@ -69,6 +69,9 @@ class Track(models.Model):
         indexes = [
             models.Index(fields=["clip", "end"]),
             models.Index(fields=["claimed", "clip"]),
+            models.Index(
+                fields=["animal", "clip"], condition=models.Q(animal__isnull=False), name="track_named"
+            ),
             models.Index(fields=["pen", "clip"], condition=models.Q(pen__isnull=False), name="track_zoned"),
             models.Index(models.F("end") - models.F("start"), name="track_length"),
         ]
@@ -133,7 +136,10 @@ class TagReading(models.Model):
         indexes = [
             models.Index(fields=["clip", "number"]),
             models.Index(fields=["number", "match"]),
-            models.Index(fields=["id"], condition=models.Q(waiting=True), name="reading_waiting"),
+            models.Index(fields=["clip"], name="reading_in_clip"),
+            models.Index(
+                fields=["id", "number", "waiting"], condition=models.Q(waiting=True), name="reading_waiting"
+            ),
         ]
 
     def __str__(self) -> str:

@@ -6,7 +6,8 @@ from django import forms
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
-from django.db.models import Count, Max
+from django.db.models import Count, OuterRef, Subquery
+from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
@@ -15,7 +16,7 @@ from django.views.decorators.http import require_POST
 from farm.accounts.models import User
 from farm.accounts.roles import Ability, needs, require
 from farm.observations.eid import changes, files
-from farm.observations.models import Reader
+from farm.observations.models import EidRead, Reader
 
 
 class NewReaderForm(forms.ModelForm[Reader]):
@@ -52,7 +53,11 @@ def reader_list(request: HttpRequest) -> HttpResponse:
     form = NewReaderForm(request.POST if request.method == "POST" else None)
     if _saved(request, form):
         return redirect(form.instance)
-    readers = Reader.objects.annotate(count=Count("reads"), latest=Max("reads__at")).order_by("name")
+    reads = EidRead.objects.filter(reader=OuterRef("pk"))
+    readers = Reader.objects.annotate(
+        count=Coalesce(Subquery(reads.values("reader").annotate(count=Count("*")).values("count")), 0),
+        latest=Subquery(reads.order_by("-at").values("at")[:1]),
+    ).order_by("name")
     return render(request, "observations/readers.html", {"readers": readers, "form": form})
 
 

@@ -1,4 +1,5 @@
 import pytest
+from django.db import connection
 from django.http import QueryDict
 
 from farm.herd.models import Identifier
@@ -47,3 +48,32 @@ def test_queries(query, numbers):
 def test_ticked_animals_replace_the_filters():
     ticked = list(filter_animals(QueryDict("q=16&status=all")))
     assert list(filter_animals(QueryDict("q=9&" + "&".join(f"ids={one.pk}" for one in ticked)))) == ticked
+
+
+def found(query):
+    return [each.number for each in filter_animals(QueryDict(query))]
+
+
+def test_letters_that_the_index_of_tails_takes_for_one_are_told_apart():
+    animal("5Ö1"), animal("5Å1")
+    assert found("q=ö1") == ["5Ö1"]
+
+
+def test_a_corrected_number_is_found_by_its_new_tail():
+    tag = Identifier.objects.get(number="9")
+    tag.number = "4471"
+    write(tag)
+    assert (found("q=471"), found("q=9")) == (["4471"], ["116"])
+
+
+def test_either_withdrawal_counts_and_an_animal_never_treated_is_clear():
+    treat(animal("1"), 10, meat_days=2, milk_days=20)
+    treat(animal("2"), 10, meat_days=2, milk_days=2)
+    assert (found("flag=withdrawal"), found("flag=clear")) == (["1", "16"], ["2", "9", "116"])
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL plans by the size of the tables")
+@pytest.mark.parametrize("query", ["q=6789", "parent=1", "sort=name", "sort=-weight", "sort=due"])
+def test_a_list_neither_reads_nor_sorts_the_whole_herd(query):
+    plan = filter_animals(QueryDict(query)).values("pk")[:50].explain()
+    assert ("TEMP B-TREE" if "sort" in query else "SCAN") not in plan

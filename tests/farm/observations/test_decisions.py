@@ -208,3 +208,12 @@ def test_likely_animals_are_near_misses_with_those_in_the_pen_first():
     likely = suggestions.for_question(about(filmed("00018", pen=pen)))
     assert [each.number for each in likely] == ["00019", "00016", "00081", "0018", "18"]
     assert likely[0].why == "a near miss, kept in this pen"
+
+
+def test_a_near_miss_may_be_in_any_character_of_a_tag_or_of_a_long_numbers_tail():
+    for number in ("12Ö4567", "123X4567", "991234567", "12Ö45Å7"):
+        add_animal(number)
+    for number in ("UK0991234560", "UK0999234567", "UK0991234500"):
+        write(Identifier(animal=add_animal(number[-3:] + "A"), kind="official", number=number))
+    likely = suggestions.for_question(about(filmed("1234567")))
+    assert {each.number for each in likely} == {"12Ö4567", "123X4567", "1234560", "9234567"}
