@@ -3,7 +3,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import resolve
 
-from tests.addresses import every_address
+from workers.bench.addresses import every_address
 
 OPEN_TO_ALL = {"healthz", "accounts:sign-in", "accounts:set-up", "accounts:join", "accounts:reset"}
 GUARDED = [address for address in every_address() if resolve(address).view_name not in OPEN_TO_ALL]

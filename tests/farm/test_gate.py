@@ -7,9 +7,9 @@ from django.utils import timezone
 
 from farm.accounts.models import Token
 from farm.asgi import application
-from tests.addresses import every_socket
 from tests.conftest import person
 from tests.farm.roles import EVERYONE
+from workers.bench.addresses import every_socket
 
 MB = 1_000_000
 pytestmark = pytest.mark.django_db(transaction=True)

@@ -6,10 +6,10 @@ from django.db import connection, transaction
 from django.template.base import Template
 from django.urls import resolve
 
-from tests.addresses import every_address
 from tests.conftest import person
 from tests.farm.integrations.stock import stock
 from tests.farm.roles import EVERYONE, allowed
+from workers.bench.addresses import every_address
 
 
 def _methods(address):

@@ -10,9 +10,9 @@ from farm.alerts.models import Alert
 from farm.demo.simulation import simulate
 from farm.herd.models import Animal, Change, Event
 from farm.observations.models import Bout, TagReading
-from tests.addresses import every_address
 from tests.conftest import person
 from tests.serving import Server, run
+from workers.bench.addresses import every_address
 
 
 def test_the_simulated_farm_has_weeks_of_history_and_says_so_on_every_page(db, client_for):
