@@ -26,6 +26,7 @@ VISION_COMMANDS = {
     "evaluate": "measure a model on held-out pictures",
     "convert": "convert a data set, or an Ultralytics model",
 }
+BENCH = {"bench": "time Bellwether beside its peers, on farms of its own"}
 # Django gives every command these, which would bury a command's own in its help.
 DJANGO_OPTIONS = {
     f"--{name}"
@@ -34,7 +35,8 @@ DJANGO_OPTIONS = {
 
 
 def usage() -> str:
-    commands = "\n".join(f"  {name:16}{job}" for name, job in (FARM_COMMANDS | VISION_COMMANDS).items())
+    jobs = FARM_COMMANDS | VISION_COMMANDS | BENCH
+    commands = "\n".join(f"  {name:16}{job}" for name, job in jobs.items())
     return (
         f"usage: bellwether COMMAND [--help]\n\n{commands}\n\n"
         f"The data folder is {home.location()}. Set BELLWETHER_HOME to use another."
@@ -98,6 +100,8 @@ def main() -> int:
             return 0
         if name in VISION_COMMANDS:
             return int(import_module(f"vision.commands.{name}").main(arguments))
+        if name in BENCH:
+            return int(import_module("workers.bench.command").main(arguments))
         return run_in_django(name, arguments)
     except KeyboardInterrupt:
         return 130

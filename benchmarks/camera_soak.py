@@ -7,7 +7,6 @@ mediamtx and Linux. Samples go to standard output, the summary to standard error
 """
 
 import argparse
-import json
 import sqlite3
 import sys
 import tempfile
@@ -17,30 +16,21 @@ from datetime import datetime
 from itertools import islice, pairwise
 from pathlib import Path
 from statistics import median
-from urllib.request import Request, urlopen
 
 import av
 import psutil
 
 from tests.serving import Server
 from tests.streaming import PASSWORD, USERNAME, Loop, Publisher, RtspServer
+from workers.bench.remote import Remote
 
 SAMPLE_SECONDS = 10
 SEAMLESS = 0.25  # seconds between two clips
 
 
-class Api:
-    def __init__(self, server: Server) -> None:
-        self._url, self._token = server.url, server.run("create_token", "--role", "manager")
-
-    def __call__(self, path: str, **body: object) -> dict:
-        headers = {"Authorization": f"Bearer {self._token}", "Content-Type": "application/json"}
-        request = Request(f"{self._url}/api/v1/{path}", json.dumps(body).encode() if body else None, headers)
-        with urlopen(request) as reply:
-            return json.load(reply)
-
+class Api(Remote):
     def add_camera(self, name: str, url: str) -> dict:
-        return self("cameras/", name=name, url=url, username=USERNAME, password=PASSWORD)
+        return self.post("cameras/", name=name, url=url, username=USERNAME, password=PASSWORD)
 
 
 def pictures(clip: Path, width: int, every: int, count: int) -> list:
@@ -105,7 +95,7 @@ def main() -> None:
         print("seconds,process,pid,megabytes,handles")
         began, samples = time.monotonic(), []
         while (seconds := time.monotonic() - began) < options.minutes * 60:
-            api("cameras/")
+            api.get("cameras/")
             for child in psutil.Process(server.process.pid).children():
                 megabytes = round(child.memory_info().rss / 1e6, 1)
                 samples.append((round(seconds), child.name(), child.pid, megabytes, child.num_fds()))

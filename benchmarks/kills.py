@@ -27,9 +27,9 @@ import psutil
 import psycopg
 import redis
 
-from tests.farm.footage.remote import Remote
 from tests.serving import wait_for
 from tests.stack import Stack, distinct_copy
+from workers.bench.remote import Remote
 
 PROCESSES = ("web", "video1", "video2", "light", "scheduler", "recorder")
 UNFINISHED_AT_ONCE = 4
@@ -75,8 +75,7 @@ class Run:
         self.receiver.heard = defaultdict(list)
         threading.Thread(target=self.receiver.serve_forever, daemon=True).start()
         url = f"http://127.0.0.1:{self.receiver.server_port}/"
-        webhook = json.dumps({"url": url, "events": ["alert.raised"], "allow_private": True})
-        self.remote._call("webhooks/", webhook.encode(), {"Content-Type": "application/json"})
+        self.remote.post("webhooks/", url=url, events=["alert.raised"], allow_private=True)
 
     def count(self, rows: str) -> int | None:
         with suppress(psycopg.OperationalError):
@@ -141,7 +140,7 @@ class Run:
             (file, self.remote.clip(clip)["status"], *(self.found(name, clip) for name in RESULTS))
             for file, clip in self.sent
         ]
-        alerts = self.remote._call("alerts/?page_size=1000")["results"]
+        alerts = self.remote.get("alerts/?page_size=1000")["results"]
         wait_for(lambda: self.receiver.heard.keys() >= {alert["id"] for alert in alerts}, 400)
         return results, sorted((alert["kind"], alert["number"], alert["status"]) for alert in alerts)
 

@@ -22,10 +22,10 @@ import httpx
 import psutil
 from websockets.asyncio.client import connect
 
-from benchmarks.worker_memory import loop
-from tests.farm.footage.remote import Remote
 from tests.serving import Server, wait_for
 from tests.stack import Stack
+from workers.bench.footage import loop
+from workers.bench.remote import Remote
 
 PAGES = ["/", "/herd/", "/herd/{animal}/", "/pens/", "/clips/", "/alerts/"]
 LISTS = ["animals/", "animals/{animal}/", "pens/", "clips/", "alerts/", "tracks/", "behaviour-events/"]
@@ -70,7 +70,7 @@ async def listen(socket, heard):
 
 async def measure(url, remote, clip, cookies, options):
     timings, errors, heard = defaultdict(list), Counter(), Counter()
-    animals = [animal["id"] for animal in remote._call("animals/")["results"]]
+    animals = [animal["id"] for animal in remote.get("animals/")["results"]]
     listeners = []
     for cookie in cookies[: options.sockets]:
         address = f"{url.replace('http', 'ws')}/ws/live/"

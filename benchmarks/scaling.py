@@ -12,9 +12,9 @@ from pathlib import Path
 
 import psutil
 
-from tests.farm.footage.remote import Remote
 from tests.serving import wait_for
 from tests.stack import Stack, distinct_copy
+from workers.bench.remote import Remote
 
 
 def seconds_to_analyse(stack: Stack, remote: Remote, workers: list[str], files: list[Path]) -> float:

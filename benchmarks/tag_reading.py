@@ -1,6 +1,6 @@
 """Measures the tag reader on the val split, and prints Markdown tables.
 
-speed:   a close-up found and read, beside RapidOCR if that is installed (in an environment of its own).
+speed:   a close-up found and read, beside RapidOCR, which must be installed.
 pixels:  how the outcome falls as a tag gets fewer pixels.
 gate:    what the paper's size and sharpness gate, and its preprocessing, would change.
 """
@@ -9,7 +9,6 @@ import argparse
 import statistics
 import time
 from collections import Counter
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,6 +21,7 @@ from vision.tags.reader import TagReader
 from vision.training.coco import load_image
 from vision.training.tags.evaluation import verdict
 from vision.training.tags.real import closeup_box, read_closeups, read_scenes
+from workers.bench.stills import own_reader, rapid_reader
 
 WIDTHS = (96, 64, 48, 40, 32, 24, 20)
 JPEG_QUALITY = 60
@@ -114,10 +114,7 @@ def gate(reader: TagReader, data: Path, split: str) -> None:
 
 def speed(reader: TagReader, data: Path, split: str) -> None:
     closeups = [(load_image(path), number) for path, number in read_closeups(data, split)]
-    readers = {
-        "Bellwether": lambda image: [reader.read(image, box).number for box in reader.find(image).boxes]
-    }
-    readers |= peer()
+    readers = {"Bellwether": own_reader(reader), "RapidOCR": rapid_reader()}
     results: dict[str, list[tuple[str, float, float]]] = {name: [] for name in readers}
     for image, number in closeups:
         for name, read in readers.items():  # in turns, so that both meet the same load
@@ -130,28 +127,6 @@ def speed(reader: TagReader, data: Path, split: str) -> None:
         row(
             name, *map(outcomes.count, OUTCOMES), *(f"{statistics.median(each) * 1000:.1f}" for each in times)
         )
-
-
-def peer() -> dict[str, Callable[[np.ndarray], list[str | None]]]:
-    try:
-        from rapidocr import RapidOCR
-    except ModuleNotFoundError:
-        return {}
-    engine = RapidOCR(params={"Global.log_level": "error"})
-
-    def read(image: np.ndarray) -> list[str | None]:
-        """The tallest line that has digits and no letters."""
-        found = engine(np.ascontiguousarray(image[..., ::-1]))
-        lines = [
-            (
-                np.linalg.norm(found.boxes[index][3] - found.boxes[index][0]),
-                "".join(filter(str.isalnum, text)),
-            )
-            for index, text in enumerate(found.txts or ())
-        ]
-        return [text for _, text in sorted(lines) if text.isdigit()][-1:]
-
-    return {"RapidOCR": read}
 
 
 def main() -> None:

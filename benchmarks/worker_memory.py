@@ -14,32 +14,13 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from statistics import median
 
-import av
 import psutil
 
-from tests.farm.footage.remote import Remote
 from tests.serving import Server
+from workers.bench.footage import loop
+from workers.bench.remote import Remote
 
 SAMPLE_SECONDS = 2
-
-
-def loop(clip: Path, looped: Path, seconds: float) -> None:
-    with av.open(clip) as source, av.open(looped, "w", "mp4") as output:
-        stream = source.streams.video[0]
-        copy = output.add_stream_from_template(stream)
-        packets = [
-            (bytes(packet), packet.pts, packet.dts, packet.duration or 0, packet.is_keyframe)
-            for packet in source.demux(stream)
-            if packet.pts is not None and packet.dts is not None
-        ]
-        length = max(pts + shown for _, pts, _, shown, _ in packets) - min(pts for _, pts, *_ in packets)
-        assert stream.time_base
-        for offset in range(0, round(seconds / stream.time_base), length):
-            for data, pts, dts, shown, is_keyframe in packets:
-                packet = av.Packet(data)
-                packet.stream, packet.time_base, packet.is_keyframe = copy, stream.time_base, is_keyframe
-                packet.pts, packet.dts, packet.duration = pts + offset, dts + offset, shown
-                output.mux(packet)
 
 
 def worker_pid(server: Server) -> int:

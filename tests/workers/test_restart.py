@@ -1,11 +1,11 @@
 """The real server, killed with SIGKILL in the middle of its work."""
 
-from tests.farm.footage.remote import Remote
 from tests.serving import Server, wait_for
 from tests.vision.media import write_video
 from vision.behaviour.bouts import extend
 from vision.pipeline import Pipeline
 from vision.video import still
+from workers.bench.remote import Remote
 
 
 def uninterrupted(path):
