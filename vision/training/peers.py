@@ -16,10 +16,18 @@ STRIDE = 5  # of 25 frames a second
 
 
 def export(folder: str) -> None:
+    """By way of ONNX, since Ultralytics' own route to OpenVINO needs a tracer that torch has dropped."""
+    import onnx
+    import openvino
+    import yaml
+
     os.chdir(folder)
     for name, size in (("yolo11n", FRAME), ("yolo11n-cls", 224)):
-        if not Path(f"{name}_openvino_model").exists():
-            import_ultralytics().YOLO(f"{name}.yaml").export(format="openvino", imgsz=size)
+        if not (metadata := Path(f"{name}_openvino_model/metadata.yaml")).exists():
+            file = import_ultralytics().YOLO(f"{name}.yaml").export(format="onnx", imgsz=size, simplify=False)
+            metadata.parent.mkdir(exist_ok=True)
+            openvino.save_model(openvino.convert_model(file), metadata.with_name(f"{name}.xml"))
+            metadata.write_text(yaml.dump({item.key: item.value for item in onnx.load(file).metadata_props}))
 
 
 def track(folder: str, clip: str, animals: str) -> None:

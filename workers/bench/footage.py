@@ -41,7 +41,9 @@ def encoded(clip: Path | None, folder: Path, height: int, codec: str, seconds: f
     part, whole = folder / f"{height}p.mp4", folder / f"{height}p-{seconds:g}s.mp4"
     if not part.exists():
         with av.open(partial := part.with_suffix(".partial"), "w", "mp4") as output:
-            options = {"preset": "superfast", "g": str(2 * RATE), "x265-params": "log-level=none:open-gop=0"}
+            options = {"preset": "superfast", "g": str(2 * RATE)}
+            if codec == "libx265":
+                options["x265-params"] = "log-level=none:open-gop=0"
             stream = output.add_stream(codec, RATE, options)
             assert isinstance(stream, av.VideoStream)
             stream.width, stream.height = height * 16 // 9, height

@@ -1,12 +1,12 @@
 """Runs and times whole commands, as a user would."""
 
-import os
-import subprocess
 import sys
 import tempfile
 import time
 from importlib.util import find_spec
 from typing import NamedTuple
+
+import psutil
 
 BELLWETHER = (sys.executable, "-m", "manage")
 PEERS = (sys.executable, "-m", "vision.training.peers")
@@ -29,11 +29,14 @@ def require(*modules: str) -> None:
 
 def timed(*command: object) -> Run:
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        began = time.perf_counter()
-        process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=errors)
-        _, process.returncode, usage = os.wait4(process.pid, 0)
+        began, peak = time.perf_counter(), 0
+        process = psutil.Popen(list(map(str, command)), stdout=output, stderr=errors)
+        # Sampled, since the kernel's own figure starts from this process's peak.
+        while process.poll() is None:
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.03)
         seconds = time.perf_counter() - began
         output.seek(0), errors.seek(0)
-        if process.returncode:
+        if process.poll():
             raise Unmeasured(errors.read().strip().rpartition("\n")[2] or "a command failed")
-        return Run(seconds, usage.ru_maxrss / 1024, output.read())
+        return Run(seconds, peak / 1e6, output.read())
