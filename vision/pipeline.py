@@ -1,6 +1,6 @@
 """The stages in order: decode, detect, track, describe, read tags, and settle each track's labels."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -115,12 +115,13 @@ class Pipeline:
         """On a thread of its own, a few frames ahead."""
         least = self._weakest(alone) if self._min_score is None else self._min_score
 
-        def detect(sample: Sample) -> Detections:
-            found = self._detector.detect(sample.image, least, shot=Shot(path, sample.t))
-            return watch.heeded(found) if watch else found
+        def detect(batch: Sequence[Sample]) -> list[Detections]:
+            images, shots = [each.image for each in batch], [Shot(path, each.t) for each in batch]
+            found = self._detector.detect_all(images, least, shots)
+            return list(map(watch.heeded, found)) if watch else found
 
         exact = alone or self._min_score is not None
-        search = Search(detect, self._detector.min_score, exact, watch.sight if watch else None)
+        search = Search(detect, self._detector.batch, self._detector.min_score, exact, watch and watch.sight)
         return closing(
             prefetched(search.frames(samples, scene.tracker.t, scene.last_sketch), _SEARCHED_AHEAD)
         )

@@ -77,6 +77,14 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def halved(path: Path) -> bytes:
+    """The model in FP16, with the same inputs and outputs."""
+    import onnx
+    from onnxruntime.transformers.float16 import convert_float_to_float16
+
+    return bytes(convert_float_to_float16(onnx.load(path), keep_io_types=True).SerializeToString())
+
+
 class Model:
     """The bundled model called `name`, or the file at `path` in its place."""
 
@@ -93,8 +101,11 @@ class Model:
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         providers = _providers()
         try:
+            graph = halved(self.path) if GPU in providers and self.card.get("half_precision") else self.path
             with redirect_stdout(sys.stderr):  # where it announces a fall back to the CPU
-                self._session = onnxruntime.InferenceSession(self.path, options, providers)
+                self._session = onnxruntime.InferenceSession(graph, options, providers)
+        except ModuleNotFoundError as error:
+            raise ModelError(f"A GPU needs the package {error.name}. Run docker/use-gpu again.") from error
         except Exception as error:  # ONNX Runtime's errors share no base class
             raise ModelError(f"{self.path} is not a usable ONNX model.") from error
         if device() == "cuda":

@@ -52,8 +52,12 @@ class Detector:
     models = (model,)
     min_score = 0.4
     runs = 0
+    batch = 1
 
-    def detect(self, image, min_score, shot):
+    def detect_all(self, images, min_score, shots):
+        return [self._detect(image, min_score) for image in images]
+
+    def _detect(self, image, min_score):
         self.runs += 1
         found = blobs(image, 0, 500)
         found.scores[found.boxes[:, 1] > 190] = 0.1

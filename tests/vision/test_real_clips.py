@@ -4,12 +4,15 @@ from collections import Counter
 from functools import cache
 
 import numpy as np
+import onnxruntime
 import pytest
 
 from tests.vision.media import write_video
 from vision.detection.boxes import iou
+from vision.imaging import resize
 from vision.pipeline import Pipeline
 from vision.results import head_count
+from vision.runtime import Model, halved
 from vision.video import still
 from vision.video.layout import survey
 from vision.video.reader import Reader
@@ -82,3 +85,19 @@ def test_the_sheep_that_grooms_itself_is_standing_and_not_eating(analyze, shared
     assert said["standing"] > 0.6 * len(frames)
     assert said["eating"] + said["walking"] < 0.15 * len(frames)
     assert 2 <= head_count(len(frame.animals) for frame in frames) <= 6
+
+
+def test_detecting_in_batches_as_a_gpu_does_gives_the_same_boxes(analyze, cow):
+    pipeline = Pipeline()
+    pipeline._detector.batch = 16
+    (span,) = pipeline.analyze(cow)
+    batched, single = ([frame.animals[0].box for frame in one.frames] for one in (span, analyze(cow)))
+    assert np.array(batched) == pytest.approx(np.array(single), abs=0.5)
+
+
+def test_the_half_precision_graphs_for_a_gpu_give_the_same_answers(cow):
+    pytest.importorskip("onnx", reason="the extra `train` is not installed")
+    for name, (width, height) in (("detector", (384, 224)), ("classifier", (192, 192))):
+        model, pixels = Model(name), resize(still(cow, 1), width, height)[None]
+        half = onnxruntime.InferenceSession(halved(model.path)).run(None, {"pixels": pixels})
+        assert half[1] == pytest.approx(model.run(pixels)[1], abs=0.02)

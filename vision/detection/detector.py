@@ -1,5 +1,6 @@
 """Finds goats, sheep and cattle in a picture. Telling them apart is the classifier's job."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
@@ -11,9 +12,10 @@ from vision.depth.supplied import SuppliedDepth
 from vision.detection.boxes import Detections
 from vision.detection.dense import best_boxes
 from vision.imaging import letterbox
-from vision.runtime import Model, ModelError, bundled
+from vision.runtime import GPU, Model, ModelError, bundled
 
 BUNDLED = {"rgb": "detector", "fusion": "detector_fusion"}
+_GPU_BATCH = 16
 
 
 class AnimalDetector:
@@ -30,15 +32,26 @@ class AnimalDetector:
             raise ModelError(
                 f"The detector {self.model.path.name} uses no depth. Choose the detector `fusion`."
             )
+        # How many frames to detect at once. A CPU gains nothing by it, and other models may take only one.
+        self.batch = _GPU_BATCH if self.model.provider == GPU and self.model.card.get("half_precision") else 1
         self.models = [self.model, *(self.depth.models if self.depth else [])]
 
     def detect(
         self, image: np.ndarray, min_score: float | None = None, shot: Shot | None = None
     ) -> Detections:
-        pixels, back = self.prepare(image, shot)
-        boxes, scores = (output[0] for output in self.model.run(pixels[None])[:2])
+        return self.detect_all([image], min_score, [shot])[0]
+
+    def detect_all(
+        self, images: Sequence[np.ndarray], min_score: float | None, shots: Sequence[Shot | None]
+    ) -> list[Detections]:
+        """Pictures of one size, in one run of the model."""
+        inputs, backs = zip(*map(self.prepare, images, shots, strict=True), strict=True)
         least = self.min_score if min_score is None else min_score
-        return best_boxes(boxes, scores, back, image.shape, least, self.model.card["thresholds"]["max_iou"])
+        max_iou = self.model.card["thresholds"]["max_iou"]
+        return [
+            best_boxes(boxes, scores, backs[0], images[0].shape, least, max_iou)
+            for boxes, scores in zip(*self.model.run(np.stack(inputs))[:2], strict=True)
+        ]
 
     def prepare(self, image: np.ndarray, shot: Shot | None = None) -> tuple[np.ndarray, np.ndarray]:
         """The network's input, with depth as a fourth channel if it takes one, and the factors back."""

@@ -1,7 +1,8 @@
 """Gives each frame its boxes and its motion, and runs the detector only where nothing cheaper will do."""
 
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import batched
 
 import numpy as np
 
@@ -32,7 +33,8 @@ class Searched:
 
 @dataclass
 class Search:
-    detect: Callable[[Sample], Detections]
+    detect: Callable[[Sequence[Sample]], list[Detections]]
+    batch: int
     threshold: float  # of a confident box
     exact: bool  # report only what the detector found in that very picture
     sight: Sight | None = None
@@ -41,7 +43,7 @@ class Search:
         """`t` and `before` are the time and the sketch of the frame before the first."""
         last: Searched | None = None  # the latest that the detector saw
         boxed_at = t  # tracks can outlast their boxes
-        for sample in samples:
+        for sample, ready in self._with_boxes_if_batched(samples):
             frame = Searched(sample.t, sample.image, sketch(sample.image), Detections.empty(), Flow.unknown())
             animals = last is not None and len(self._confident(last.found)) > 0
             if self.sight and self.sight.is_blind(frame.t, frame.sketch, animals):
@@ -52,12 +54,17 @@ class Search:
             if last and frame.t - last.t < _DETECT_STILL_EVERY and unchanged(last.sketch, frame.sketch):
                 frame.found = last.found
             elif not (last and last.t == t and animals and self._carry(last, frame)):
-                frame.found, last = self.detect(sample), frame
+                frame.found, last = self.detect([sample])[0] if ready is None else ready, frame
             boxed_at = frame.t if len(frame.found) else boxed_at
             if frame.flow.camera is None and before is not None and t - boxed_at <= LOST_SECONDS:
                 frame.flow = self._flow(before, frame, frame.found)
             t, before = frame.t, frame.sketch
             yield frame
+
+    def _with_boxes_if_batched(self, samples: Iterable[Sample]) -> Iterator[tuple[Sample, Detections | None]]:
+        """A GPU takes a batch in about the time of one picture, so it detects ahead, needed or not."""
+        for some in batched(samples, self.batch, strict=False):
+            yield from zip(some, self.detect(some) if self.batch > 1 else [None], strict=True)
 
     def _confident(self, found: Detections) -> np.ndarray:
         return found.boxes[found.scores >= self.threshold]

@@ -30,12 +30,14 @@ CLASSIFIER_CARD = {
     "classes": {"species": SPECIES, "behaviours": BEHAVIOURS, "keypoints": KEYPOINTS},
     "thresholds": {"species": 0.6, "behaviour": 0.45, "min_box": 48},
 }
+_HALF = {"half_precision": True}  # these two networks answer the same in FP16, so a GPU may use it
 
 
 def save_detector(detector: DenseDetector, path: Path, origin: dict[str, Any]) -> None:
-    export(detector, torch.zeros(1, 64, 96, 3, dtype=torch.uint8), [0, 1, 2], path, DETECTOR_CARD | origin)
+    example = torch.zeros(1, 64, 96, 3, dtype=torch.uint8)
+    export(detector, example, [0, 1, 2], path, DETECTOR_CARD | _HALF | origin)
 
 
 def save_classifier(classifier: Classifier, path: Path, origin: dict[str, Any]) -> None:
     example = torch.zeros(2, CROP_SIZE, CROP_SIZE, 3, dtype=torch.uint8)
-    export(classifier, example, [0], path, CLASSIFIER_CARD | origin)
+    export(classifier, example, [0], path, CLASSIFIER_CARD | _HALF | origin)
