@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 import django_filters as filters
 from django.core.exceptions import ValidationError
 from django.db.models import Case, F, Q, QuerySet, When
-from django.db.models.lookups import GreaterThanOrEqual, IsNull
+from django.db.models.lookups import GreaterThanOrEqual
 from django.http import QueryDict
 
 from farm.accounts.models import Farm
@@ -84,7 +84,7 @@ class AnimalFilter(filters.FilterSet):
         conditions = {
             "withdrawal": under_withdrawal(today),
             "milk_withdrawal": Q(milk_until__gte=today),
-            "clear": Q(IsNull(WITHHELD_UNTIL, True)) | ~under_withdrawal(today),
+            "clear": ~Q(meat_until__gte=today) & ~Q(milk_until__gte=today),
             "due": Q(due_on__isnull=False),
             "no_pen": Q(pen=None),
             "untagged": Q(number=""),
@@ -128,6 +128,7 @@ def key_in(text: str) -> int | None:
 
 
 def under_withdrawal(on: date) -> Q:
+    """Do not negate it: for an animal never treated it is null, not false."""
     return Q(GreaterThanOrEqual(WITHHELD_UNTIL, on))
 
 

@@ -19,8 +19,8 @@ GROWTH = 10
 USUAL = 20_000  # animals
 MOST_SLOWDOWN = 1.5
 _FEWEST_TURNS, _MOST_TURNS, _DOUBTFUL, _ENOUGH_SECONDS = 3, 9, 1.3, 2.0
-# A reply that is this many times as long lists the whole herd, or a whole pen.
-_WHOLE_HERD = 5
+# A reply that is five times as long, and longer than any page of a list, holds a whole herd or pen.
+_WHOLE_HERD_GROWTH, _WHOLE_HERD_BYTES = 5, 200_000
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Timing:
 def measure(folder: Path, animals: int = USUAL) -> Iterator[Row]:
     now = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
     with _farms(folder / "farms", now, animals // GROWTH, animals, animals * GROWTH) as (small, usual, large):
-        addresses = tqdm(usual.call("records_pages:addresses", now), "Pages", leave=False)
+        addresses = tqdm(usual.call("records_pages:addresses", now), "Pages", leave=False, mininterval=5)
         timings = [timing for address in addresses if (timing := time_page(address, usual, large))]
         table = (f"{t.address}\t{1000 * t.usual:.1f}\t{1000 * t.large:.1f}\t{t.ratio:.2f}\n" for t in timings)
         (folder / "pages.tsv").write_text("".join(table))
@@ -92,11 +92,11 @@ def time_page(address: str, usual: FarmProcess, large: FarmProcess) -> Timing | 
         )
     if status >= 400:
         return None
-    turns = []
+    is_whole_herd, turns = large_size > max(_WHOLE_HERD_GROWTH * size, _WHOLE_HERD_BYTES), []
     for turn in range(1, _MOST_TURNS + 1):
         turns.append([seconds for _, _, seconds in ask()])
         seconds, large_seconds = map(median, zip(*turns, strict=True))
-        timing = Timing(address, seconds, large_seconds, large_size > _WHOLE_HERD * size)
+        timing = Timing(address, seconds, large_seconds, is_whole_herd)
         is_clear = timing.ratio / timing.most < _DOUBTFUL / MOST_SLOWDOWN
         if turn * large_seconds > _ENOUGH_SECONDS or (turn >= _FEWEST_TURNS and is_clear):
             break

@@ -6,7 +6,7 @@ from typing import Any
 from django.db import connection
 
 
-def fill(model: Any, count: int, first: int = 1, **columns: object) -> None:
+def fill(model: Any, count: int, first: int = 1, /, **columns: object) -> None:
     """Each column is bytes, or SQL in terms of the row's number, n. The rest take their defaults."""
     columns = {model._meta.pk.column: f"n + {first - 1}"} | columns
     for field in model._meta.concrete_fields:

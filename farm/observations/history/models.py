@@ -4,7 +4,7 @@ from datetime import datetime
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q, Subquery
 from django.utils import timezone
 
 from farm.footage.models import Clip
@@ -14,6 +14,7 @@ from vision.results import BEHAVIOURS
 UNTIMED = 0  # the start and end of a clip that nobody knows the recording time of
 # Marks that stand in for the recogniser of a stretch of time; see recognisers.py.
 UNSEEN, UNRECORDED, MIXED = 0, 1, 2
+_LENGTH = F("end") - F("start")
 
 
 class Tally(models.Model):
@@ -52,7 +53,10 @@ class CountedClip(models.Model):
     end = models.BigIntegerField()
 
     class Meta:
-        indexes = [models.Index(fields=["end", "start"], name="counted_clip_period")]
+        indexes = [
+            models.Index(fields=["end", "start"], name="counted_clip_period"),
+            models.Index(_LENGTH, name="counted_clip_length"),
+        ]
 
     @property
     def pen_ids(self) -> set[int]:
@@ -60,7 +64,9 @@ class CountedClip(models.Model):
 
     @classmethod
     def during(cls, start: int, end: int) -> models.QuerySet[CountedClip]:
-        return cls.objects.filter(end__gt=start, start__lt=end)
+        # Without a latest end, a look at the past would pass over every clip since.
+        longest = cls.objects.order_by(_LENGTH.desc()).values(length=_LENGTH)[:1]
+        return cls.objects.filter(end__gt=start, end__lt=Subquery(longest) + end, start__lt=end)
 
 
 class Correction(models.Model):
