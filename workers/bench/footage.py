@@ -46,8 +46,9 @@ def encoded(clip: Path | None, folder: Path, height: int, codec: str, seconds: f
                 options["x265-params"] = "log-level=none:open-gop=0"
             stream = output.add_stream(codec, RATE, options)
             assert isinstance(stream, av.VideoStream)
-            stream.width, stream.height = height * 16 // 9, height
-            stream.bit_rate = max(round(_BITS_A_PIXEL * stream.width * height * RATE), _LEAST_BITS)
+            encoder = stream.codec_context
+            encoder.width, encoder.height = height * 16 // 9, height
+            encoder.bit_rate = max(round(_BITS_A_PIXEL * encoder.width * height * RATE), _LEAST_BITS)
             for image in islice(pictures(clip, height), _SECONDS_TAKEN * RATE):
                 output.mux(stream.encode(av.VideoFrame.from_ndarray(image, "rgb24")))
             output.mux(stream.encode())
