@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC
 from functools import cache, partial
+from itertools import batched, chain
 from typing import Any
 
 from django.db import connections, models
@@ -12,7 +13,7 @@ from django.utils import timezone
 from farm.herd.models import Record
 
 CHUNK = 2000
-_WORTH_BYPASSING = 20
+_WORTH_BYPASSING, _ROWS_A_STATEMENT = 20, 250
 
 
 def chunks[T](items: Iterable[T]) -> Iterator[list[T]]:
@@ -49,10 +50,17 @@ def insert(model: type[Record], records: list[Record]) -> None:
         cursor.execute("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = %s", [table])
         for pk, record in enumerate(records, cursor.fetchone()[0] + 1):
             record.pk, record._state.adding, record._state.db = pk, False, database.alias
-        names, marks = ", ".join(quote(str(f.column)) for f in fields), ", ".join(["%s"] * len(fields))
+        names = ", ".join(quote(str(f.column)) for f in fields)
         for some in chunks(records):
             rows = list(zip(*(_column(field, some, True) for field in fields), strict=True))
-            cursor.executemany(f"INSERT INTO {quote(table)} ({names}) VALUES ({marks})", rows)
+            _with_values(cursor, f"INSERT INTO {quote(table)} ({names}) VALUES {{}}", rows)
+
+
+def _with_values(cursor: Any, statement: str, rows: list[tuple[Any, ...]]) -> None:
+    """Many rows to a statement, since for each one SQLite copies aside every page that it touches."""
+    marks = f"({', '.join(['%s'] * len(rows[0]))})"
+    for some in batched(rows, _ROWS_A_STATEMENT, strict=False):
+        cursor.execute(statement.format(", ".join([marks] * len(some))), list(chain.from_iterable(some)))
 
 
 def _column(field: models.Field[Any, Any], records: list[Record], adding: bool) -> list[Any]:
@@ -106,8 +114,14 @@ class Updates:
         quote = database.ops.quote_name
         for (model, columns), records in batches.items():
             fields = [field for field in model._meta.concrete_fields if field.attname in columns]
-            settings = ", ".join(f"{quote(str(field.column))} = %s" for field in fields)
+            table, names = quote(model._meta.db_table), [quote(str(field.column)) for field in fields]
             values = (_column(field, records, False) for field in fields)
             rows = list(zip(*values, (record.pk for record in records), strict=True))
             with database.cursor() as cursor:
-                cursor.executemany(f"UPDATE {quote(model._meta.db_table)} SET {settings} WHERE id = %s", rows)
+                if database.vendor == "sqlite" and len(rows) >= _WORTH_BYPASSING:
+                    settings = ", ".join(f"{name} = column{at}" for at, name in enumerate(names, 1))
+                    joined = f"FROM (VALUES {{}}) WHERE id = column{len(names) + 1}"
+                    _with_values(cursor, f"UPDATE {table} SET {settings} {joined}", rows)
+                else:
+                    settings = ", ".join(f"{name} = %s" for name in names)
+                    cursor.executemany(f"UPDATE {table} SET {settings} WHERE id = %s", rows)

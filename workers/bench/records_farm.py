@@ -26,6 +26,7 @@ def build(animals: int, now: datetime) -> None:
     """A farm that is already there is only upgraded."""
     call_command("migrate", verbosity=0)
     if Farm.objects.exists():
+        Frame.objects.update(answered_by=serving.signature())  # the models may have changed since
         return
     with connection.cursor() as cursor:
         for setting in ("journal_mode = MEMORY", "foreign_keys = OFF", "cache_size = -300000"):

@@ -4,7 +4,7 @@ import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from django.db import connection, transaction
+from django.db import transaction
 
 from farm.accounts.models import Farm, User
 from farm.herd import records
@@ -35,22 +35,7 @@ def _collector_paused() -> Iterator[None]:
         gc.enable()
 
 
-@contextmanager
-def _undo_log_in_memory() -> Iterator[None]:
-    """SQLite otherwise copies every page that a row touches to a temporary file, a fifth of the work."""
-    if connection.vendor != "sqlite" or connection.in_atomic_block:
-        yield
-        return
-    with connection.cursor() as cursor:
-        cursor.execute("PRAGMA temp_store = MEMORY")
-        try:
-            yield
-        finally:
-            cursor.execute("PRAGMA temp_store = DEFAULT")
-
-
 @_collector_paused()
-@_undo_log_in_memory()
 def import_file(
     data: bytes,
     name: str,
