@@ -114,14 +114,14 @@ class Updates:
         quote = database.ops.quote_name
         for (model, columns), records in batches.items():
             fields = [field for field in model._meta.concrete_fields if field.attname in columns]
-            table, names = quote(model._meta.db_table), [quote(str(field.column)) for field in fields]
+            table, quoted = quote(model._meta.db_table), [quote(str(field.column)) for field in fields]
             values = (_column(field, records, False) for field in fields)
             rows = list(zip(*values, (record.pk for record in records), strict=True))
             with database.cursor() as cursor:
                 if database.vendor == "sqlite" and len(rows) >= _WORTH_BYPASSING:
-                    settings = ", ".join(f"{name} = column{at}" for at, name in enumerate(names, 1))
-                    joined = f"FROM (VALUES {{}}) WHERE id = column{len(names) + 1}"
+                    settings = ", ".join(f"{name} = column{at}" for at, name in enumerate(quoted, 1))
+                    joined = f"FROM (VALUES {{}}) WHERE id = column{len(quoted) + 1}"
                     _with_values(cursor, f"UPDATE {table} SET {settings} {joined}", rows)
                 else:
-                    settings = ", ".join(f"{name} = %s" for name in names)
+                    settings = ", ".join(f"{name} = %s" for name in quoted)
                     cursor.executemany(f"UPDATE {table} SET {settings} WHERE id = %s", rows)
