@@ -120,8 +120,8 @@ class Pipeline:
             found = self._detector.detect_all(images, least, shots)
             return list(map(watch.heeded, found)) if watch else found
 
-        exact = alone or self._min_score is not None
-        search = Search(detect, self._detector.batch, self._detector.min_score, exact, watch and watch.sight)
+        exact, sight = alone or self._min_score is not None, watch.sight if watch else None
+        search = Search(detect, self._detector.batch, self._detector.min_score, exact, sight)
         return closing(
             prefetched(search.frames(samples, scene.tracker.t, scene.last_sketch), _SEARCHED_AHEAD)
         )

@@ -81,4 +81,4 @@ def papers(animals: str) -> None:
 
 if __name__ == "__main__":
     sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]  # OpenVINO then reports nothing
-    {job.__name__: job for job in (export, track, papers)}[sys.argv[1]](*sys.argv[2:])  # type: ignore[operator]
+    {job.__name__: job for job in (export, track, papers)}[sys.argv[1]](*sys.argv[2:])

@@ -118,7 +118,7 @@ def _camera(clip: Path) -> Iterator[str]:
             self.end_headers()
             began, target = time.monotonic(), self.connection.makefile("wb", buffering=0)
             with suppress(OSError, av.FFmpegError):
-                for t in footage.repeat_into(clip, target, "mpegts", 3600):  # type: ignore[arg-type]
+                for t in footage.repeat_into(clip, target, "mpegts", 3600):
                     time.sleep(max(began + t - time.monotonic(), 0))
 
         def log_message(self, *arguments: Any) -> None:

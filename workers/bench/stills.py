@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
 from time import perf_counter
+from typing import Any
 
 import numpy as np
 
@@ -62,10 +63,11 @@ def rapid_reader() -> ReadTags:
 
     def read(image: np.ndarray) -> list[str | None]:
         """The tallest line that has digits and no letters."""
-        found = engine(np.ascontiguousarray(image[..., ::-1]))
+        found: Any = engine(np.ascontiguousarray(image[..., ::-1]))
         heights = (np.linalg.norm(box[3] - box[0]) for box in (found.boxes if found.txts else ()))
         texts = ("".join(filter(str.isalnum, text)) for text in found.txts or ())
-        return [text for _, text in sorted(zip(heights, texts, strict=True)) if text.isdigit()][-1:]
+        numbers = [text for _, text in sorted(zip(heights, texts, strict=True)) if text.isdigit()]
+        return [*numbers[-1:]]
 
     return read
 
