@@ -149,7 +149,7 @@ class Pipeline:
         looks = said.behaviours
         if not alone:  # a photo is often framed tightly round a whole animal
             crowd = frame.found.boxes[frame.found.scores >= self._weakest(alone)]
-            looks = discount_hidden(looks, boxes, crowd, frame.image.shape)
+            looks = discount_hidden(looks, said.keypoints[:, 0, 2], boxes, crowd, frame.image.shape)
         for subject, *description in zip(due, said.species, looks, said.keypoints, strict=True):
             subject.describe(frame.t, *description)
 

@@ -11,7 +11,7 @@ from vision.detection.boxes import Detections, areas, intersections, iou
 from vision.tracking.flow import Flow, box_shift
 from vision.tracking.matching import match
 
-WEAK_SHARE = 0.5  # of the detector's threshold: a box this good can continue a track, but not start one
+WEAK_SHARE = 0.6  # of the detector's threshold: a box this good can continue a track, but not start one
 CONFIRMING_HITS = 3
 LOST_SECONDS = 3.0  # how long a hidden animal is waited for
 _COASTING_SECONDS = 1.0  # how long it is taken to keep moving, and a weak box can still be it
