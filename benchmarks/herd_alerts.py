@@ -1,7 +1,7 @@
 """How many 40% drops in eating the rules catch in a simulated herd, and how many false alerts they raise.
 
 Runs the classes that the hourly sweep runs, from a first day with no history. The defaults were tuned on
-seeds 1 to 4 and 101 to 106; the figures in docs/alerts.md come from others.
+seeds 1 to 4, 101 to 106 and 201 to 206; the figures in docs/alerts.md come from others.
 
     python benchmarks/herd_alerts.py [--seeds N ...] [--variation 0.12] [--errors stills]
 """
@@ -123,7 +123,7 @@ def report(counts):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--seeds", type=int, nargs="+", default=range(201, 207))
+    parser.add_argument("--seeds", type=int, nargs="+", default=range(301, 307))
     parser.add_argument("--variation", type=float, default=simulated_herd.Assumptions.variation)
     parser.add_argument("--error-minutes", type=int, default=simulated_herd.Assumptions.error_minutes)
     parser.add_argument("--errors", choices=["clips", "stills"], default=simulated_herd.Assumptions.errors)

@@ -39,7 +39,7 @@ RULES: dict[str, Entry] = {
         _against_baseline(25, 3.3),
     ),
     Kind.LYING_MORE: Entry(
-        "An animal or a whole pen lay for more of the last 24 hours than usual.", _against_baseline(25, 4.5)
+        "An animal or a whole pen lay for more of the last 24 hours than usual.", _against_baseline(25, 6)
     ),
     Kind.LYING_LESS: Entry(
         "An animal or a whole pen lay for less of the last 24 hours than usual.", _against_baseline(25, 4.5)
