@@ -99,6 +99,7 @@ class Model:
         options.intra_op_num_threads = _cores()
         # Several models take turns on the same cores, so an idle one must not spin.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        options.enable_mem_pattern = False  # it keeps a plan and its memory for each size of input
         providers = _providers()
         try:
             graph = halved(self.path) if GPU in providers and self.card.get("half_precision") else self.path

@@ -12,6 +12,7 @@ EAR_MARGIN = 0.06  # of an animal's box: ears stick out of it
 MAX_ENLARGEMENT = 1.6
 QUICK_ENLARGEMENT = 0.6  # finds nearly all tags of 48 pixels, at a fraction of the cost
 CLOSE_UP = 0.4  # a picture that a tag fills this much of needs no finer search
+LEGIBLE = 48  # pixels; nor does an animal with such a tag, since its other one is about as large
 LOOK_SIDE, LOOK_SPAN = 128, 2.4  # a closer look is this many pixels, over this many times the tag
 MAX_LOOKS = 40  # at each size
 
@@ -33,7 +34,8 @@ def find_tags(finder: Model, image: np.ndarray, region: Box | None, thorough: bo
         found = Detections(
             np.vstack([each.boxes for each in looks]), np.hstack([each.scores for each in looks])
         )
-        if (found.boxes[:, 2:] - found.boxes[:, :2] > CLOSE_UP * longest).any():
+        enough = CLOSE_UP * longest if region is None else min(CLOSE_UP * longest, LEGIBLE)
+        if (found.boxes[:, 2:] - found.boxes[:, :2] > enough).any():
             break
     return without_fragments(merge_overlaps(found, limits["max_iou"]))
 

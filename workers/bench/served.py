@@ -23,7 +23,7 @@ from workers.bench.rows import Row
 from workers.bench.running import BELLWETHER, Unmeasured
 
 # In seconds.
-SETTLING, WATCHING = 10, 20
+SETTLING, CATCHING_UP, WATCHING, _POLL = 10, 45, 20, 5
 LONGEST_LAG = 15
 FULL_RATE = 4.9
 _MOST_CAMERAS = 64
@@ -96,16 +96,21 @@ def live(clips: Clips) -> Iterator[Row]:
 
 
 def _keeps_up(remote: Remote) -> bool:
-    time.sleep(SETTLING)
-    for _ in range(WATCHING // 5):
-        time.sleep(5)
-        for camera in remote.get("cameras/")["results"]:
-            seen = camera["analysed_at"] and datetime.fromisoformat(camera["analysed_at"])
-            if not seen or (datetime.now(UTC) - seen).total_seconds() > LONGEST_LAG:
-                return False
-            if camera["frame_rate"] < FULL_RATE:
-                return False
-    return True
+    """New cameras start at a cautious rate, so they get a while to reach the full one and hold it."""
+    held = 0
+    for _ in range(0, CATCHING_UP + WATCHING, _POLL):
+        time.sleep(_POLL)
+        held = held + _POLL if all(map(_is_level, remote.get("cameras/")["results"])) else 0
+        if held >= WATCHING:
+            return True
+    return False
+
+
+def _is_level(camera: dict[str, Any]) -> bool:
+    if not camera["analysed_at"]:
+        return False
+    lag = datetime.now(UTC) - datetime.fromisoformat(camera["analysed_at"])
+    return bool(lag.total_seconds() <= LONGEST_LAG and camera["frame_rate"] >= FULL_RATE)
 
 
 @contextmanager

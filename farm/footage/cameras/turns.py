@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import Avg, F, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
@@ -112,9 +112,15 @@ def plan_again(job: Job) -> Turn:
     return Turn(bucket.fetch(job.clip.original), start, start + seconds, state=job.state)
 
 
+def _first_tracking(camera: Camera | None = None) -> Tracking:
+    """A new camera is taken to cost what the others do."""
+    usual = Tracking.objects.aggregate(frame_cost=Avg("frame_cost"))
+    return Tracking(camera=camera, **(usual if usual["frame_cost"] else {}))
+
+
 def plan(job: Job) -> Turn:
     clip = job.clip
-    tracking = Tracking.objects.filter(camera=clip.camera_id).first() or Tracking()
+    tracking = Tracking.objects.filter(camera=clip.camera_id).first() or _first_tracking()
     sharers = len(_busy_cameras()) + Job.objects.filter(kind=Job.Kind.SPAN, error="").exists()
     workers = Job.objects.exclude(heartbeat_at=None).values("server_run").distinct().count()  # busy now
     share = min(max(workers, 1) / max(sharers, 1), 1)
@@ -153,7 +159,7 @@ def record(job: Job, turn: Turn, result: SpanResult, finished: bool, seconds_tak
     stored = replace(result, state=None if finished else result.state, cut_off=finished and result.cut_off)
     if not analysis.record_span(job, stored) or camera is None or job.kind != Job.Kind.LIVE:
         return
-    tracking = Tracking.objects.filter(camera=camera).defer("state").first() or Tracking(camera=camera)
+    tracking = Tracking.objects.filter(camera=camera).defer("state").first() or _first_tracking(camera)
     tracking.clip, tracking.state = job.clip, result.state
     if len(result.frames) >= _FEWEST_PICTURES / 2:
         tracking.frame_cost = max((tracking.frame_cost + seconds_taken / len(result.frames)) / 2, 0.001)
