@@ -53,7 +53,7 @@ def test_a_clip_goes_in_and_the_link_and_the_alert_arrive_live(
     page, server, shared_data, tmp_path, assert_accessible
 ):
     picture = still(shared_data / PICTURE, 0)
-    drifting = [picture[n : n + 1700, n : n + 1500] for n in range(12)]
+    drifting = [picture[n : n + 1700, n + 320 : n + 1500] for n in range(12)]  # without her neighbour
     clip = write_video(tmp_path / "yard.mp4", drifting, rate=5, options={"crf": "18", "preset": "ultrafast"})
     daisy = add_animal(page, server, NUMBER, "Daisy", pen="North")
     page.goto(f"{server.url}/pens/add/")

@@ -9,7 +9,7 @@ from vision.behaviour.evidence import Evidence, ground_velocities
 from vision.behaviour.kinematic import KinematicStream
 from vision.results import BEHAVIOURS
 
-WALKING_SPEED = 0.11  # body lengths a second at which motion speaks neither for walking nor against
+WALKING_SPEED = 0.09  # body lengths a second at which motion speaks neither for walking nor against
 STRIDING_SPEED = 0.25
 _STANDING, _WALKING, _LYING = map(BEHAVIOURS.index, ("standing", "walking", "lying"))
 
