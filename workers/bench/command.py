@@ -48,7 +48,7 @@ def main(argv: list[str]) -> int:
             "idle": lambda: served.idle(folder),
             "records": lambda: records.measure(folder),
         }
-        if not options.clip:
+        if not options.clip and set(options.only) - {"tag", "idle", "records"}:
             print("The video is synthetic and shows no animal, which flatters Bellwether. Name a clip.\n")
         print("| Work | Bellwether | Beside | Ratio | Target |\n| --- | ---: | ---: | ---: | --- |")
         for name in options.only:
