@@ -202,7 +202,8 @@ class TestFromFootage:
     @pytest.mark.parametrize(("hours_old", "alerts"), [(12, 1), (24 * 3, 0)])
     def test_the_scheduled_check_judges_fresh_uploads_but_not_old_ones(self, week, hours_old, alerts):
         checks.herd()
-        week(timezone.now() - timedelta(hours=hours_old))
+        # On the hour: a meal that starts at :55 counts as barely seen in that hour, and so for less.
+        week(timezone.now().replace(minute=0) - timedelta(hours=hours_old))
         checks.herd()
         checks.herd()
         assert Alert.objects.count() == alerts
