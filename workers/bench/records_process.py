@@ -9,7 +9,7 @@ from typing import Any
 
 import django
 
-from farm.home import FARMS_OWN
+from workers.bench.running import is_users_setting
 
 
 class FarmProcess(ProcessPoolExecutor):
@@ -23,7 +23,7 @@ class FarmProcess(ProcessPoolExecutor):
 
 def _enter(home: Path) -> None:
     for name in list(os.environ):
-        if name in FARMS_OWN or name.startswith("BELLWETHER_"):
+        if is_users_setting(name):
             del os.environ[name]
     os.environ.update(BELLWETHER_HOME=str(home), DJANGO_SETTINGS_MODULE="farm.settings")
     django.setup()

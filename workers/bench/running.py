@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 import psutil
 
+from farm.home import FARMS_OWN
+
 BELLWETHER = (sys.executable, "-m", "manage")
 PEERS = (sys.executable, "-m", "vision.training.peers")
 
@@ -20,6 +22,11 @@ class Run(NamedTuple):
     seconds: float
     megabytes: float  # at its peak
     output: str
+
+
+def is_users_setting(name: str) -> bool:
+    """The bench's farms get none, so the user's database, queue and bucket are out of their reach."""
+    return name in FARMS_OWN or name.startswith("BELLWETHER_")
 
 
 def require(*modules: str) -> None:

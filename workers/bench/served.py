@@ -20,7 +20,7 @@ from workers.bench import footage
 from workers.bench.clips import Clips
 from workers.bench.remote import Remote
 from workers.bench.rows import Row
-from workers.bench.running import BELLWETHER, Unmeasured
+from workers.bench.running import BELLWETHER, Unmeasured, is_users_setting
 
 # In seconds.
 SETTLING, CATCHING_UP, WATCHING, _POLL = 10, 45, 20, 5
@@ -31,9 +31,7 @@ _MOST_CAMERAS = 64
 
 class Served:
     def __init__(self, home: str) -> None:
-        # None of the user's settings, so that their farm's database, queue and bucket are out of reach.
-        theirs = ("BELLWETHER_", "DATABASE_URL", "REDIS_URL")
-        self.variables = {name: value for name, value in os.environ.items() if not name.startswith(theirs)}
+        self.variables = {name: value for name, value in os.environ.items() if not is_users_setting(name)}
         self.variables["BELLWETHER_HOME"] = home
         with socket.create_server(("127.0.0.1", 0)) as spare:
             self.port = spare.getsockname()[1]
