@@ -16,10 +16,12 @@ from farm.integrations.models import Entry
 _HORIZON = "horizon"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _PRUNED_AT_ONCE = 5000
+# Only writers of the journal count. Autovacuum, for one, holds a transaction open for seconds.
 _OLDEST_WRITER = """
     SELECT floor(extract(epoch FROM least(min(xact_start), statement_timestamp())) * 1000)
-    FROM pg_stat_activity
-    WHERE datname = current_database() AND backend_xid IS NOT NULL AND pid <> pg_backend_pid()
+    FROM pg_stat_activity JOIN pg_locks USING (pid)
+    WHERE datname = current_database() AND pid <> pg_backend_pid()
+        AND relation = 'integrations_entry'::regclass AND mode = 'RowExclusiveLock'
 """
 
 

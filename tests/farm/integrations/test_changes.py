@@ -1,5 +1,6 @@
 import threading
 import time
+from contextlib import closing
 from datetime import timedelta
 
 import pytest
@@ -141,3 +142,13 @@ def test_a_transaction_that_commits_late_is_not_skipped(api):
     writer.join()
     tick()
     assert slow.pk in ids([api.get("/api/v1/changes/", {"cursor": cursor}).json()])
+
+
+@pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite has one writer at a time")
+def test_an_open_transaction_that_changes_no_list_holds_nothing_back(api):
+    mirror = Mirror(api)
+    with closing(connection.copy()) as other, other.cursor() as cursor:
+        cursor.execute("BEGIN")
+        cursor.execute("SELECT pg_current_xact_id()")  # as autovacuum does
+        pen = add_pen("North")
+        assert ("pens", pen.pk) in [(change["resource"], change["id"]) for change in mirror.catch_up()]
