@@ -59,6 +59,11 @@ class Pipeline:
             *self._tags.models,
         ]
 
+    @property
+    def shares_batches(self) -> bool:
+        """Whether videos gain by being analysed at once, each on its thread."""
+        return self._detector.model.takes_batches
+
     def analyze(self, path: Path, on_progress: Progress | None = None) -> Iterator[SpanResult]:
         span = self.analyze_span(path, None, on_progress)
         yield span

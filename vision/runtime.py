@@ -14,6 +14,8 @@ from typing import Any
 import numpy as np
 import onnxruntime
 
+from vision.batching import SharedRuns
+
 WEIGHTS = Path(__file__).parent / "weights"
 GPU, CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
 
@@ -101,10 +103,12 @@ class Model:
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.enable_mem_pattern = False  # it keeps a plan and its memory for each size of input
         providers = _providers()
+        # By default cuDNN tries every algorithm for each new shape, and batches come in many lengths.
+        settings = [{"cudnn_conv_algo_search": "HEURISTIC"} if name == GPU else {} for name in providers]
         try:
             graph = halved(self.path) if GPU in providers and self.card.get("half_precision") else self.path
             with redirect_stdout(sys.stderr):  # where it announces a fall back to the CPU
-                self._session = onnxruntime.InferenceSession(graph, options, providers)
+                self._session = onnxruntime.InferenceSession(graph, options, providers, settings)
         except ModuleNotFoundError as error:
             raise ModelError(f"A GPU needs the package {error.name}. Run docker/use-gpu again.") from error
         except Exception as error:  # ONNX Runtime's errors share no base class
@@ -114,6 +118,9 @@ class Model:
                 raise _no_gpu("CUDA did not start. Check the NVIDIA driver with nvidia-smi")
             # Otherwise a GPU that fails later is silently replaced by the CPU.
             self._session.disable_fallback()
+        self._shared_runs = SharedRuns(self._run)
+        # A CPU gains nothing by batches, and other people's models may take only one picture.
+        self.takes_batches = self.provider == GPU and bool(self.card.get("half_precision"))
 
     @cached_property
     def version(self) -> str:
@@ -125,6 +132,9 @@ class Model:
         return str(self._session.get_providers()[0])
 
     def run(self, batch: np.ndarray) -> list[np.ndarray]:
+        return self._shared_runs(batch) if self.takes_batches else self._run(batch)
+
+    def _run(self, batch: np.ndarray) -> list[np.ndarray]:
         started = time.perf_counter()
         outputs = self._session.run(None, {self._session.get_inputs()[0].name: batch})
         _seconds[self.name] += time.perf_counter() - started

@@ -24,6 +24,7 @@ logger = logging.getLogger(__name__)
 
 # Made in the supervisor, so it outlives a crash of the worker, not a stop.
 SERVER_RUN = uuid.uuid4().hex
+CAMERAS_AT_ONCE = 8
 
 Work = Callable[[Job, jobs.Progress], None]
 _one_copy_at_a_time = threading.Lock()
@@ -47,14 +48,14 @@ def analyse_span(job_id: int) -> None:
 
 @app.task(time_limit=10 * 60)
 def analyse_live(job_id: int) -> None:
-    _attempt(jobs.claim(job_id, SERVER_RUN), _analyse)
+    _attempt(jobs.claim(job_id, SERVER_RUN), _take_turns)
 
 
 @app.task(time_limit=24 * 3600)
 def make_copy(job_id: int) -> None:
     job = jobs.claim(job_id, SERVER_RUN)
     if job and turns.any_live():  # a copy can take hours, which cameras cannot wait for
-        threading.Thread(target=_copy_aside, args=[job], daemon=True).start()
+        _aside(job, _copy)
     else:
         _attempt(job, _copy)
 
@@ -92,6 +93,36 @@ def _attempt(job: Job | None, work: Work) -> None:
         jobs.release(job, crash=f"The worker stopped with an error ({cause}); the server's log has more.")
 
 
+def _aside(job: Job, work: Work) -> threading.Thread:
+    def attempt() -> None:
+        try:
+            _attempt(job, work)
+        finally:
+            connection.close()
+
+    thread = threading.Thread(target=attempt, daemon=True)
+    thread.start()
+    return thread
+
+
+def _take_turns(job: Job, progress: jobs.Progress) -> None:
+    """On a GPU, other cameras that wait come along, so that their frames share its batches."""
+    from workers import watching
+
+    models = pipeline()
+    company = jobs.claim_company(job, CAMERAS_AT_ONCE - 1) if models.shares_batches else []
+
+    def take(turn: Job, progress: jobs.Progress) -> None:
+        watching.take_turn(turn, models, 1 + len(company))
+
+    threads = [_aside(other, take) for other in company]
+    try:
+        take(job, progress)
+    finally:
+        for thread in threads:
+            thread.join()
+
+
 def _analyse(job: Job, progress: jobs.Progress) -> None:
     if job.clip.from_camera:
         from workers import watching
@@ -120,13 +151,6 @@ def _copy(job: Job, progress: jobs.Progress) -> None:
         write_playable(bucket.fetch(job.clip.original), job.clip.playable)
     durable.flush(job.clip.playable, job.clip.folder)
     jobs.finish(job)
-
-
-def _copy_aside(job: Job) -> None:
-    try:
-        _attempt(job, _copy)
-    finally:
-        connection.close()
 
 
 def _draw_depth(job: Job, progress: jobs.Progress) -> None:

@@ -17,7 +17,8 @@ from vision.video.stretch import Stretch
 WALL_PICTURE_SIDE = 960
 
 
-def take_turn(job: Job, pipeline: Pipeline) -> None:
+def take_turn(job: Job, pipeline: Pipeline, at_once: int = 1) -> None:
+    """`at_once` turns share the time that this one takes."""
     began, clip, is_live = time.monotonic(), job.clip, job.kind == Job.Kind.LIVE
     turn = turns.plan(job) if is_live else turns.plan_again(job)
     stretch = Stretch(
@@ -48,4 +49,4 @@ def take_turn(job: Job, pipeline: Pipeline) -> None:
         if is_live and clip.camera:
             clip.camera.picture.parent.mkdir(exist_ok=True)
             write_small(watch.picture, clip.camera.picture, WALL_PICTURE_SIDE)
-    turns.record(job, turn, result, stretch.finished, time.monotonic() - began)
+    turns.record(job, turn, result, stretch.finished, (time.monotonic() - began) / at_once)

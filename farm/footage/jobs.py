@@ -75,6 +75,16 @@ def claim(job_id: int, server_run: str) -> Job | None:
     return job
 
 
+def claim_company(job: Job, most: int) -> list[Job]:
+    """Other cameras' turns, to take along. After a crash a turn goes alone, so that no other is blamed."""
+    if job.crashes:
+        return []
+    waiting = _waiting().filter(kind=Job.Kind.LIVE, crashes=0).order_by("-urgent", "pk")
+    return [
+        other for pk in waiting.values_list("pk", flat=True)[:most] if (other := claim(pk, job.server_run))
+    ]
+
+
 def _held(job: Job) -> QuerySet[Job]:
     """The job's row, while this attempt still holds it."""
     return Job.objects.filter(pk=job.pk, attempts=job.attempts, heartbeat_at__isnull=False)

@@ -42,7 +42,7 @@ def blobs(image, channel, least_area):
 
 
 def model(name, **thresholds):
-    return SimpleNamespace(name=name, version="1", card={"thresholds": thresholds})
+    return SimpleNamespace(name=name, version="1", card={"thresholds": thresholds}, takes_batches=False)
 
 
 class Detector:

@@ -89,7 +89,7 @@ def test_the_sheep_that_grooms_itself_is_standing_and_not_eating(analyze, shared
 
 def test_detecting_in_batches_as_a_gpu_does_gives_the_same_boxes(analyze, cow):
     pipeline = Pipeline()
-    pipeline._detector.batch = 16
+    pipeline._detector.model.takes_batches = True
     (span,) = pipeline.analyze(cow)
     batched, single = ([frame.animals[0].box for frame in one.frames] for one in (span, analyze(cow)))
     assert np.array(batched) == pytest.approx(np.array(single), abs=0.5)

@@ -12,7 +12,7 @@ from vision.depth.supplied import SuppliedDepth
 from vision.detection.boxes import Detections
 from vision.detection.dense import best_boxes
 from vision.imaging import letterbox
-from vision.runtime import GPU, Model, ModelError, bundled
+from vision.runtime import Model, ModelError, bundled
 
 BUNDLED = {"rgb": "detector", "fusion": "detector_fusion"}
 _GPU_BATCH = 16
@@ -32,9 +32,12 @@ class AnimalDetector:
             raise ModelError(
                 f"The detector {self.model.path.name} uses no depth. Choose the detector `fusion`."
             )
-        # How many frames to detect at once. A CPU gains nothing by it, and other models may take only one.
-        self.batch = _GPU_BATCH if self.model.provider == GPU and self.model.card.get("half_precision") else 1
         self.models = [self.model, *(self.depth.models if self.depth else [])]
+
+    @property
+    def batch(self) -> int:
+        """How many frames of one video to detect at once."""
+        return _GPU_BATCH if self.model.takes_batches else 1
 
     def detect(
         self, image: np.ndarray, min_score: float | None = None, shot: Shot | None = None

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import time
 from pathlib import Path
 
 from vision.runtime import bundled
@@ -23,16 +22,14 @@ def main() -> None:
         job.add_argument("prepared", type=Path, help="what vision.training.prepare wrote")
         job.add_argument("--minutes", type=float, required=True, help="for all the networks together")
     ablation.add_argument("--data", type=Path, required=True, help="the data sets whose val splits score it")
-    ablation.add_argument("--graphs", action="store_true", help="replay the steps as CUDA graphs")
     fusion.add_argument("--out", type=Path, required=True, help="the ONNX file to write, beside its card")
     options = parser.parse_args()
 
     pictures, estimator = read_pictures(options.prepared / "train.json"), bundled_estimator()
     if options.job == "ablation":
         val = [picture for picture in val_pictures(options.data) if picture.exhaustive]
-        trained, steps = train_ablation(
-            pictures, estimator, time.time() + options.minutes * 60, options.graphs
-        )
+        checkpoint = options.prepared / f"ablation-{options.minutes:g}-minutes.checkpoint"
+        trained, steps = train_ablation(pictures, estimator, options.minutes, checkpoint)
         for run, found in detect_all(trained, val, estimator).items():
             figures = average_precision(list(zip(val, found, strict=True)))
             print(json.dumps({"run": str(run), "steps": steps, **figures}))

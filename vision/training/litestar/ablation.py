@@ -1,10 +1,12 @@
 """The ablation, at an equal budget: every network takes the same number of steps, in one loop."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import repeat
+from pathlib import Path
 
 import numpy as np
 import torch
+from torch import nn
 
 from vision.detection.boxes import Detections
 from vision.detection.dense import best_boxes
@@ -12,15 +14,17 @@ from vision.imaging import PADDING, letterbox
 from vision.training.coco import Picture
 from vision.training.depth.network import DepthEstimator
 from vision.training.depth.pool import ON_GPU, ScenePool
+from vision.training.detector_loss import detection_loss
+from vision.training.detector_recipe import without_padding
 from vision.training.litestar.configuration import NETWORKS
-from vision.training.litestar.lockstep import Batch, GraphedLearner, Learner, train_together
 from vision.training.litestar.network import LiteStarYolo
-from vision.training.loop import DEVICE
+from vision.training.loop import DEVICE, Step, fit, watching
+from vision.training.muon import Muon
 from vision.training.photometric import disturb
 from vision.training.scenes import Scenes
 
-BATCH = 32 if ON_GPU else 8
-SIZE = 256
+BATCH = 64 if ON_GPU else 8
+SIZE = 256 if ON_GPU else 160
 RATE = 3e-3
 CANDIDATES, LEAST_SCORE, MAX_IOU = 400, 0.01, 0.6
 
@@ -45,27 +49,35 @@ Trained = dict[Run, LiteStarYolo]
 
 
 def train_ablation(
-    pictures: list[Picture], estimator: DepthEstimator, deadline: float, graphs: bool
+    pictures: list[Picture],
+    estimator: DepthEstimator,
+    minutes: float,
+    checkpoint: Path | None,
+    runs: tuple[Run, ...] = RUNS,
 ) -> tuple[Trained, int]:
     """The paper's networks from random weights. Also returns the steps that each took."""
-    learners = {run: (GraphedLearner if graphs else Learner)(_fresh(run), RATE) for run in RUNS}
-    pool = ScenePool(Scenes(pictures, SIZE), BATCH)
+    pool, steps = ScenePool(Scenes(pictures, SIZE), BATCH), list[Step]()
     estimator.to(DEVICE, memory_format=torch.channels_last).eval()
 
-    def drawn() -> Batch:
+    def drawn() -> tuple[torch.Tensor, ...]:
         pixels, *boxes = pool.draw(BATCH)
         # The estimator sees the darkened or blurred picture too, as it would on a farm.
-        return [estimator.with_depth(disturb(pixels)), *boxes]
+        return estimator.with_depth(disturb(pixels)), *map(without_padding, boxes)
 
-    def batches() -> Iterator[list[Batch]]:
-        while True:
-            pool.refresh()
-            by_seed = {seed: drawn() for seed in sorted({run.seed for run in learners})}
-            each = [(run, by_seed[run.seed]) for run in learners]
-            yield [[_shuffled(batch[0], 1), *batch[1:]] if run.shuffled else batch for run, batch in each]
+    def loss_of(networks: nn.ModuleList, _: None) -> torch.Tensor:
+        pool.refresh()
+        by_seed = {seed: drawn() for seed in sorted({run.seed for run in runs})}
+        losses = []
+        for run, network in zip(runs, networks, strict=True):
+            pixels, *boxes = by_seed[run.seed]
+            given = _shuffled(pixels, 1) if run.shuffled else pixels
+            losses.append(detection_loss(network.predict(given), *boxes))
+        return torch.stack(losses).mean()
 
-    steps = train_together(list(learners.values()), batches(), deadline)
-    return {run: learner.network.eval() for run, learner in learners.items()}, steps
+    networks = nn.ModuleList(map(_fresh, runs)).to(memory_format=torch.channels_last)
+    with watching(steps.append):
+        networks = fit(networks, repeat(None), loss_of, minutes, RATE, None, checkpoint, "ablation", Muon)
+    return dict(zip(runs, networks, strict=True)), steps[-1].number
 
 
 @torch.no_grad()

@@ -1,14 +1,15 @@
-import numpy as np
 import pytest
 import torch
+from PIL import Image
 from torch.utils.flop_counter import FlopCounterMode
 
-from vision.training.coco import DataError, load_image
+from vision.training.coco import DataError, Label, Picture, load_image
+from vision.training.depth.network import bundled_estimator
 from vision.training.detector_loss import detection_loss
 from vision.training.detector_net import DenseDetector
+from vision.training.litestar.ablation import Run, train_ablation
 from vision.training.litestar.configuration import NETWORKS, Configuration
 from vision.training.litestar.fusion_recipe import grafted
-from vision.training.litestar.lockstep import Learner, train_together
 from vision.training.litestar.network import LiteStarYolo
 from vision.training.ultralytics_import import import_ultralytics
 
@@ -66,16 +67,19 @@ def test_fusion_steps_need_the_depth_branch():
         Configuration(depth=False)
 
 
-def test_networks_in_lockstep_learn_from_the_same_batches():
-    learners = []
-    for _ in range(2):
-        torch.manual_seed(0)
-        learners.append(Learner(LiteStarYolo(NETWORKS["litestar-rgb"]), 1e-2))
-    before = learners[0].network.head.scores[0][-1].weight.detach().clone()
-    assert train_together(learners, [[batch()] * 2] * 3, deadline=0) == 1
-    first, second = (learner.network.head.scores[0][-1].weight.detach() for learner in learners)
-    assert not torch.equal(first, before)
-    np.testing.assert_allclose(first, second, atol=1e-6)
+def test_the_ablation_gives_runs_of_one_seed_the_same_start_and_batches(tmp_path):
+    Image.effect_noise((200, 200), 60).convert("RGB").save(tmp_path / "pen.png")
+    pictures = [Picture(tmp_path / "pen.png", [Label((20, 20, 180, 170))])]
+    # Without a depth branch, a shuffled map changes nothing.
+    runs = Run("yolo11n"), Run("yolo11n", shuffled=True), Run("yolo11n", seed=1)
+    trained, steps = train_ablation(pictures, bundled_estimator(), 1e-9, None, runs)
+    torch.manual_seed(0)
+    untrained, first, twin, other = (
+        network.head.scores[0][-1].weight.detach()
+        for network in (LiteStarYolo(NETWORKS["yolo11n"]), *trained.values())
+    )
+    assert steps == 1 and torch.allclose(first, twin, atol=1e-6)
+    assert not torch.equal(first, untrained) and not torch.allclose(first, other, atol=1e-3)
 
 
 def test_a_file_that_is_no_picture_is_still_called_so_once_ultralytics_is_loaded(tmp_path):
