@@ -1,8 +1,9 @@
 """How right the models in use are on this farm, from checked frames that were drawn at random."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
+
+from django.db.models import Q, QuerySet
 
 from farm.footage.cameras.models import Camera
 from farm.teaching import labels, serving
@@ -42,16 +43,15 @@ def standings() -> list[Standing]:
     )
     if serving.in_use():
         sample = sample.exclude(held_out=False)  # a model is always right about what it learnt from
-    marks: dict[int | None, list[Marks]] = defaultdict(list)
-    for frame in sample.order_by("-taken_at").iterator():
-        current = frame.taken_at >= changes.get(frame.camera_id or 0, frame.taken_at)
-        if current and len(marks[frame.camera_id]) < LATEST_FRAMES:
-            marks[frame.camera_id].append(mark(labels.truth(frame), labels.answers(frame)))
-    rows = [_standing(camera, marks[camera.pk], changes.get(camera.pk)) for camera in Camera.objects.all()]
-    return [*rows, _standing(None, marks[None], None)] if marks[None] else rows
+    rows = [_standing(camera, sample, changes.get(camera.pk)) for camera in Camera.objects.all()]
+    uploads = _standing(None, sample, None)
+    return [*rows, uploads] if uploads.frames else rows
 
 
-def _standing(camera: Camera | None, marks: list[Marks], changed_at: datetime | None) -> Standing:
+def _standing(camera: Camera | None, sample: QuerySet[Frame], changed_at: datetime | None) -> Standing:
+    current = sample.filter(Q(taken_at__gte=changed_at) if changed_at else Q(), camera=camera)
+    latest = current.order_by("-taken_at")[:LATEST_FRAMES]
+    marks = [mark(labels.truth(frame), labels.answers(frame)) for frame in latest]
     total, enough = sum(marks, Marks()), len(marks) >= LEAST_FRAMES
 
     def share(right: int, cases: int) -> Share:

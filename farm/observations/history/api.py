@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any, cast
 
 import django_filters
+import numpy as np
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
@@ -18,6 +19,7 @@ from farm.footage.filters import IdFilter
 from farm.herd.kinds import EITHER
 from farm.herd.models import Animal, Pen
 from farm.observations.history import corrections, exporting, marks, notes, reading, tables
+from farm.observations.history.figures import STATES
 from farm.observations.history.forms import PeriodForm
 from farm.observations.history.models import Correction, PenNote
 from farm.observations.history.period import Period
@@ -119,10 +121,13 @@ class PenHistoryViewSet(HistoryViewSet):
     def animals(self, request: Request, pk: str) -> Response:
         """The seconds of each animal that stayed in the pen during the period."""
         pen, period, about = self._asked()
-        rows = [
-            {"animal": animal.pk, "number": animal.number, **tables.rows(tables.time_spent(seconds))[0]}
-            for animal, seconds in reading.members(cast(Pen, pen), period)
-        ]
+        members = reading.members(cast(Pen, pen), period)
+        spent = {
+            animal: tables.rows(tables.time_spent(seconds))[0]
+            for animal, seconds in reading.recognised(members, period).items()
+        }
+        unseen = tables.rows(tables.time_spent(np.zeros(len(STATES))))[0]
+        rows = [{"animal": one.pk, "number": one.number, **spent.get(one, unseen)} for one in members]
         return Response(about | {"results": rows})
 
 

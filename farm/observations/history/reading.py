@@ -8,7 +8,7 @@ from functools import cached_property
 from math import ceil
 
 import numpy as np
-from django.db.models import Q, QuerySet, Sum
+from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
 
 from farm.herd.bulk import rows_in
 from farm.herd.models import Animal, Move, Pen
@@ -133,9 +133,14 @@ def seconds_of(animal_ids: Collection[int], period: Period) -> dict[int, Array]:
     return found
 
 
-def members(pen: Pen, period: Period) -> list[tuple[Animal, Array]]:
-    """The animals that stayed in the pen during the period, each with its seconds wherever it was seen."""
+def members(pen: Pen, period: Period) -> QuerySet[Animal]:
+    """The animals that stayed in the pen during the period."""
     stayed = Animal.objects.filter(pk__in=stays_during(period).filter(pen=pen).values("animal"))
-    animals = list(stayed.only("number", "name").order_by("sort_key", "pk"))
-    seconds = seconds_of([animal.pk for animal in animals], period)
-    return [(animal, seconds[animal.pk]) for animal in animals]
+    return stayed.only("number", "name").order_by("sort_key", "pk")
+
+
+def recognised(animals: QuerySet[Animal], period: Period) -> dict[Animal, Array]:
+    """Those that were seen in the period, wherever it was, each with its seconds."""
+    ever_seen = list(animals.filter(Exists(Tally.objects.filter(animal=OuterRef("pk")))))
+    seconds = seconds_of([animal.pk for animal in ever_seen], period)
+    return {animal: seconds[animal.pk] for animal in ever_seen if seconds[animal.pk].any()}

@@ -83,7 +83,7 @@ def history_page(request: HttpRequest, kind: str, pk: int) -> HttpResponse:
 def _members(request: HttpRequest, pen: Pen, period: Period) -> dict[str, Any]:
     """Only the animals that were recognised. A sort puts the lowest share first, or with "-" the highest."""
     members = reading.members(pen, period)
-    seen = [(animal, seconds) for animal, seconds in members if seconds.any()]
+    seen = list(reading.recognised(members, period).items())
     times = np.reshape([seconds for _, seconds in seen], (-1, len(figures.STATES)))
     shares, brief, rows = figures.shares(times), figures.glimpsed(times), list(range(len(seen)))
     sort = request.GET.get("sort", "")
@@ -97,7 +97,7 @@ def _members(request: HttpRequest, pen: Pen, period: Period) -> dict[str, Any]:
             for at in page
         ],
         "members_page": page,
-        "unrecognised": len(members) - len(rows),
+        "unrecognised": members.count() - len(rows),
         "sorts": [
             (
                 name,
