@@ -9,12 +9,14 @@ import torch
 from vision.results import BEHAVIOURS
 from vision.runtime import bundled
 from vision.training.classifier_net import Classifier
-from vision.training.classifier_recipe import label_loss, shrunk, softened_loss
+from vision.training.classifier_recipe import TEMPERATURE, label_loss, shrunk, softened_loss
 from vision.training.coco import DataError, Picture
 from vision.training.crops import LEAST_SIDE, UNLABELLED, Crops, Views
 from vision.training.export import load_weights
+from vision.training.layers import imitation_loss
 from vision.training.loop import DEVICE, fit
 from vision.training.photometric import disturb
+from vision.training.tuning.rehearsal import estranged
 
 BATCH = 64 if DEVICE.type == "cuda" else 16
 RATES = (2e-4, 5e-5)  # of the heads, and of the backbone
@@ -48,10 +50,22 @@ def tune_classifier(pictures: list[Picture], minutes: float, checkpoint: Path | 
             if unlabelled.any():
                 ours, theirs = (getattr(opinion, name)[unlabelled] for opinion in (given, known))
                 loss = loss + softened_loss(ours, theirs, 1.0) * unlabelled.float().mean()
-        return loss
+        loss = loss + 2 * imitation_loss(given.summary, known.summary)
+        return loss + _forgetting(classifier, before, disturb(estranged(pixels[: BATCH // 2]), 0.3))
 
     batches = crops.batches(BATCH, unlabelled_share=0.2) if shown.any() else _evenly(crops)
     return fit(classifier, batches, loss_of, minutes, *RATES, checkpoint, "classifier")
+
+
+def _forgetting(classifier: Classifier, before: Classifier, pixels: torch.Tensor) -> torch.Tensor:
+    given = classifier.predict(pixels)
+    with torch.no_grad():
+        known = before.predict(pixels)
+    return (
+        2 * softened_loss(given.behaviours, known.behaviours, TEMPERATURE)
+        + softened_loss(given.species, known.species, TEMPERATURE)
+        + 3 * imitation_loss(given.summary, known.summary)
+    )
 
 
 def _evenly(crops: Crops) -> Iterator[Views]:
