@@ -8,6 +8,7 @@ from PIL import Image
 
 from tests.vision.media import write_video
 from tests.vision.scripted import picture, use_stand_ins
+from vision.detection.boxes import Detections
 from vision.pipeline import Pipeline
 from vision.results import Bout
 from vision.video import sampling
@@ -214,3 +215,16 @@ def test_an_animal_that_has_not_moved_stays_counted_with_few_detections(film, mo
     span = analyze(film(lambda t: picture([(50, 100)]), 30))
     assert {len(frame.animals) for frame in span.frames} == {1}
     assert models.detector.runs <= 30
+
+
+def test_a_part_of_a_tag_that_one_search_finds_is_not_a_second_tag(tmp_path, models, monkeypatch):
+    whole = models.tags.find
+
+    def cut_off_by_the_animals_box(image, region, thorough):
+        found = whole(image, None, thorough)
+        return Detections(found.boxes - [0, 0, 12, 0], found.scores) if region else found
+
+    monkeypatch.setattr(models.tags, "find", cut_off_by_the_animals_box)
+    Image.fromarray(picture([(20, 20)], tags=[(116, 25)])).save(tmp_path / "a", "PNG")
+    (frame,) = analyze(tmp_path / "a").frames
+    assert [tag.box for tag in frame.tags] == [(116, 25, 132, 41)]

@@ -9,6 +9,7 @@ import numpy as np
 from vision.detection.boxes import Detections, merge_overlaps
 from vision.imaging import resize
 from vision.results import Box
+from vision.tags.finding import without_fragments
 from vision.tags.quality import sharpness
 from vision.tags.voting import Votes, wearer
 from vision.tracking.matching import grown, match
@@ -79,7 +80,9 @@ class Lookout:
             for region, count in zip(regions, misses, strict=False)
         ]
         boxes, scores = [part.boxes for part in found], [part.scores for part in found]
-        tags = merge_overlaps(Detections(np.concatenate(boxes), np.concatenate(scores)), 0.3)
+        tags = without_fragments(
+            merge_overlaps(Detections(np.concatenate(boxes), np.concatenate(scores)), 0.3)
+        )
         if self.looked_around == t:
             self.tagless_looks = 0 if len(found[-1]) else self.tagless_looks + 1
         for animal, on_it in zip(searched, found, strict=False):
