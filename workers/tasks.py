@@ -16,6 +16,7 @@ from farm.footage.models import Clip, Job
 from farm.operations import bucket
 from farm.teaching.serving import model_files
 from workers.app import app
+from workers.shared_clock import SharedClock
 
 if TYPE_CHECKING:
     from vision.pipeline import Pipeline
@@ -111,9 +112,13 @@ def _take_turns(job: Job, progress: jobs.Progress) -> None:
 
     models = pipeline()
     company = jobs.claim_company(job, CAMERAS_AT_ONCE - 1) if models.shares_batches else []
+    clock = SharedClock(1 + len(company))
 
     def take(turn: Job, progress: jobs.Progress) -> None:
-        watching.take_turn(turn, models, 1 + len(company))
+        try:
+            watching.take_turn(turn, models, clock)
+        finally:
+            clock.end_turn()
 
     threads = [_aside(other, take) for other in company]
     try:
@@ -127,7 +132,7 @@ def _analyse(job: Job, progress: jobs.Progress) -> None:
     if job.clip.from_camera:
         from workers import watching
 
-        watching.take_turn(job, pipeline())
+        watching.take_turn(job, pipeline(), SharedClock())
         return
     span_ms = round(turns.UPLOAD_TURN * 1000) if turns.any_live() else None
     result = pipeline().analyze_span(bucket.fetch(job.clip.original), job.state, progress, span_ms)

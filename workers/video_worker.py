@@ -51,7 +51,7 @@ class Minder:
         if task.name != tasks.sweep.name:
             self._worked_at = now
             in_models = runtime.take_seconds() if runtime else {}
-            rest = now - self._started_at - sum(in_models.values())
+            rest = max(now - self._started_at - sum(in_models.values()), 0)  # models can run at once
             timing.add({**in_models, timing.OTHER: rest})
         elif runtime and now - self._worked_at > RESTS_AFTER_SECONDS and not _held().exists():
             # Only ending the process gives their memory back.

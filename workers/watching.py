@@ -1,6 +1,5 @@
 """One turn of a camera's analysis."""
 
-import time
 from dataclasses import asdict
 
 from django.db.models import Max
@@ -13,13 +12,13 @@ from vision.tracking.watch import Watch
 from vision.video import write_small
 from vision.video.bookmarks import Bookmark
 from vision.video.stretch import Stretch
+from workers.shared_clock import SharedClock
 
 WALL_PICTURE_SIDE = 960
 
 
-def take_turn(job: Job, pipeline: Pipeline, at_once: int = 1) -> None:
-    """`at_once` turns share the time that this one takes."""
-    began, clip, is_live = time.monotonic(), job.clip, job.kind == Job.Kind.LIVE
+def take_turn(job: Job, pipeline: Pipeline, clock: SharedClock) -> None:
+    clip, is_live = job.clip, job.kind == Job.Kind.LIVE
     turn = turns.plan(job) if is_live else turns.plan_again(job)
     stretch = Stretch(
         turn.path,
@@ -49,4 +48,4 @@ def take_turn(job: Job, pipeline: Pipeline, at_once: int = 1) -> None:
         if is_live and clip.camera:
             clip.camera.picture.parent.mkdir(exist_ok=True)
             write_small(watch.picture, clip.camera.picture, WALL_PICTURE_SIDE)
-    turns.record(job, turn, result, stretch.finished, (time.monotonic() - began) / at_once)
+    turns.record(job, turn, result, stretch.finished, clock.seconds())

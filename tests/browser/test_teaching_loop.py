@@ -37,16 +37,39 @@ def film(pictures, path):
     return [(picture.boxes() * scale).tolist() for picture, scale in zip(pictures, scales, strict=True)]
 
 
-def drag(page, start, end):
-    """Between two points of the picture."""
+def on_screen(page, point):
     to_screen = """([x, y]) => {
         const point = new DOMPoint(x, y).matrixTransform(document.getElementById("canvas").getScreenCTM());
         return [point.x, point.y];
     }"""
-    page.mouse.move(*page.evaluate(to_screen, start))
+    return page.evaluate(to_screen, point)
+
+
+def drag(page, start, end):
+    """Between two points of the picture."""
+    page.mouse.move(*on_screen(page, start))
     page.mouse.down()
-    page.mouse.move(*page.evaluate(to_screen, end), steps=3)
+    page.mouse.move(*on_screen(page, end), steps=3)
     page.mouse.up()
+
+
+def touch(page, starts, ends):
+    """A finger from each start to its end."""
+    screen = page.context.new_cdp_session(page)
+    places = [[on_screen(page, point) for point in points] for points in (starts, ends, [])]
+    for kind, points in zip(("touchStart", "touchMove", "touchEnd"), places, strict=True):
+        fingers = [{"x": x, "y": y, "id": finger} for finger, (x, y) in enumerate(points)]
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+    screen.detach()
+
+
+def label_by_touch(page, read_labels):
+    touch(page, [[40, 40]], [[200, 200]])
+    wait_for(lambda: (read_labels() or {}).get("animals"))
+    assert read_labels()["animals"][0]["box"] == pytest.approx([40, 40, 200, 200], abs=2)
+    touch(page, [[280, 250], [340, 250]], [[250, 250], [370, 250]])
+    expect(page.locator("#canvas")).to_have_attribute("viewBox", re.compile(r" 2[34]\d[.\d]* 1[78]\d[.\d]*$"))
+    assert len(read_labels()["animals"]) == 1
 
 
 def label_by_hand(page, read_labels):
@@ -124,6 +147,7 @@ def test_the_whole_loop(browser, shared_data, tmp_path, assert_accessible):
         page.keyboard.press("Enter")
         page.wait_for_url("**/frames/2/")
         assert api("frames/1/")["status"] == "checked"
+        label_by_touch(page, lambda: api("frames/2/")["labels"])
         for frame in api("frames/")["results"]:
             boxes = truth[frame["clip"]][int(frame["t"] + 0.0005)]
             labels = {"animals": [{"box": box} for box in boxes], "tags": []}

@@ -22,7 +22,8 @@ def ask_during_a_run(run, batches):
         threads.submit(shared, np.zeros((1, 1)))
         busy.wait(30)
         futures = [threads.submit(shared, batch) for batch in batches]
-        while len(shared._waiting) < len(batches):
+        deadline = time.monotonic() + 30
+        while len(shared._waiting) < len(batches) and time.monotonic() < deadline:
             time.sleep(0.001)
         arrived.set()
     return futures

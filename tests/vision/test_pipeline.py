@@ -1,8 +1,10 @@
 import io
 import json
+from dataclasses import replace
 from fractions import Fraction
 from itertools import chain, cycle, repeat
 
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -228,3 +230,13 @@ def test_a_part_of_a_tag_that_one_search_finds_is_not_a_second_tag(tmp_path, mod
     Image.fromarray(picture([(20, 20)], tags=[(116, 25)])).save(tmp_path / "a", "PNG")
     (frame,) = analyze(tmp_path / "a").frames
     assert [tag.box for tag in frame.tags] == [(116, 25, 132, 41)]
+
+
+@pytest.mark.parametrize(("looks", "species"), [("GSSSSS", "sheep"), ("SGGGGG", "goat"), ("GSC", None)])
+def test_species_is_voted_along_the_track(film, models, monkeypatch, looks, species):
+    describe, answers = models.classifier.describe, cycle(np.eye(3)[["GSC".index(look) for look in looks]])
+    monkeypatch.setattr(
+        models.classifier, "describe", lambda *seen: replace(describe(*seen), species=next(answers)[None])
+    )
+    span = analyze(film(lambda t: picture([(20 + 10 * t, 80)]), 8))
+    assert {animal.species for frame in span.frames for animal in frame.animals} == {species}

@@ -12,7 +12,7 @@ from farm.teaching import labels
 from farm.teaching.models import Frame
 from farm.teaching.picking import Picker
 from farm.teaching.splitting import Split
-from tests.farm.footage.building import NOON, add_clip, analyse, crowd, track
+from tests.farm.footage.building import NOON, add_clip, analyse, crowd, tag, track
 from tests.farm.teaching.labelling import add_frame, animal, marks
 from vision.training.datasets import converting
 
@@ -34,6 +34,12 @@ def test_overlapping_animals_come_first(farm):
     analyse(add_clip(size=1), crowd(*tracks, end=10, boxes={1: (0, 0, 100, 100), 2: (30, 0, 130, 100)}))
     first, second = Picker(None, random.Random(0)).hardest(2)
     assert (first.t, first.reason, second.reason) == (6, "overlap", "spread")
+
+
+def test_a_doubtful_result_comes_before_a_sure_one(farm):
+    analyse(add_clip(size=1), crowd(track(1), end=10, tags={4: [tag(1, number=None)]}))
+    first, second = Picker(None, random.Random(0)).hardest(2)
+    assert (first.t, first.reason, second.reason) == (4, "doubt", "spread")
 
 
 def test_checking_takes_the_answers_but_not_their_keypoints(api_for, staff):

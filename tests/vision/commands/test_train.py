@@ -94,3 +94,12 @@ def test_the_bundled_models_score_what_their_cards_say(shared_data, capsys):
     assert recall == pytest.approx(
         read_card(bundled("classifier"))["val"]["behaviour"]["mean_recall"], abs=0.02
     )
+
+
+def test_the_fusion_detector_is_fine_tuned_and_its_heat_is_drawn(goats, tmp_path):
+    pytest.importorskip("torch")
+    out, data = tmp_path / "barn.onnx", ["detector", "--data", str(goats)]
+    assert train.main([*data, "--network", "fusion", "--minutes", "0.001", "--out", str(out)]) == 0
+    assert read_card(out)["input"]["depth"] and read_card(out)["val"]["ap50"] > 0.6
+    assert evaluate.main([*data, "--detector", str(out), "--heat-maps", str(tmp_path / "heat")]) == 0
+    assert list((tmp_path / "heat").iterdir())

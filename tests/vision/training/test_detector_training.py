@@ -84,3 +84,17 @@ def test_a_stopped_run_goes_on_from_its_checkpoint(tmp_path, monkeypatch):
 
     first, resumed = run(20), run(1)
     assert 0 < first < resumed
+
+
+def test_a_crowds_boxes_and_layers_are_those_of_the_pasted_animals(tmp_path):
+    image = np.full((200, 200, 3), (0, 200, 0), np.uint8)
+    image[60:140, 40:160] = 255, 0, 0
+    Image.fromarray(image).save(tmp_path / "pen.png")
+    label = Label((40, 60, 160, 140), outline=[[40, 60, 159, 60, 159, 139, 40, 139]])
+    scenes = Scenes([Picture(tmp_path / "pen.png", [label])], 160)
+    for _ in range(20):
+        canvas = np.full((160, 160, 3), (0, 200, 0), np.uint8)
+        boxes = np.concatenate(scenes._crowd(canvas, np.zeros((0, 4))))
+        assert ((canvas[..., 0] > canvas[..., 1]) == (scenes.layers > 0)).mean() > 0.95
+        showing = [np.argwhere(scenes.layers == number)[:, ::-1] for number in set(scenes.layers.flat) - {0}]
+        assert sorted(boxes.tolist()) == sorted([*xy.min(0), *xy.max(0) + 1] for xy in showing)

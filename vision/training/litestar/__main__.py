@@ -33,6 +33,7 @@ def main() -> None:
         for run, found in detect_all(trained, val, estimator).items():
             figures = average_precision(list(zip(val, found, strict=True)))
             print(json.dumps({"run": str(run), "steps": steps, **figures}))
+        checkpoint.unlink(missing_ok=True)
     else:
         check_destination(options.out)
         network = train_fusion(load_detector(bundled("detector")), estimator, pictures, options.minutes)

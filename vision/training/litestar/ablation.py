@@ -75,6 +75,7 @@ def train_ablation(
         return torch.stack(losses).mean()
 
     networks = nn.ModuleList(map(_fresh, runs)).to(memory_format=torch.channels_last)
+    torch.seed()  # or a resumed run would see the same scenes again
     with watching(steps.append):
         networks = fit(networks, repeat(None), loss_of, minutes, RATE, None, checkpoint, "ablation", Muon)
     return dict(zip(runs, networks, strict=True)), steps[-1].number
