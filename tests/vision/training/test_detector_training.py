@@ -18,6 +18,7 @@ from vision.training.detector_net import DenseDetector  # noqa: E402
 from vision.training.export import load_weights  # noqa: E402
 from vision.training.loop import fit  # noqa: E402
 from vision.training.scenes import Scenes  # noqa: E402
+from vision.training.tuning.detector import suitable_side  # noqa: E402
 
 
 @pytest.fixture
@@ -98,3 +99,12 @@ def test_a_crowds_boxes_and_layers_are_those_of_the_pasted_animals(tmp_path):
         assert ((canvas[..., 0] > canvas[..., 1]) == (scenes.layers > 0)).mean() > 0.95
         showing = [np.argwhere(scenes.layers == number)[:, ::-1] for number in set(scenes.layers.flat) - {0}]
         assert sorted(boxes.tolist()) == sorted([*xy.min(0), *xy.max(0) + 1] for xy in showing)
+
+
+@pytest.mark.parametrize(
+    ("sides", "served"), [((300, 400, 500, 600), 320), ((60, 80, 500, 600), 448), ((), 320)]
+)
+def test_a_farm_of_small_animals_is_looked_at_more_closely(tmp_path, sides, served):
+    Image.new("RGB", (1280, 720)).save(tmp_path / "pen.png")
+    picture = Picture(tmp_path / "pen.png", [Label((0, 0, side, side)) for side in sides])
+    assert suitable_side([picture], 320) == served

@@ -2,8 +2,11 @@
 
 from pathlib import Path
 
+import numpy as np
 import torch
+from PIL import Image
 
+from vision.detection.boxes import areas
 from vision.runtime import bundled
 from vision.training.coco import Picture
 from vision.training.detector_loss import detection_loss
@@ -19,6 +22,17 @@ ON_GPU = DEVICE.type == "cuda"
 SCENE_SIZE = 384 if ON_GPU else 320
 BATCH = 16 if ON_GPU else 8  # few pictures need many steps more than they need smooth ones
 RATES = (4e-4, 1.5e-4)  # of the head, and of the backbone
+CLOSER_SIDE = 448  # finds more small animals and fewer large ones, in twice the time
+SMALL = 0.2  # of a frame's long side
+
+
+def suitable_side(pictures: list[Picture], usual: int) -> int:
+    """The input size to serve at: a larger one if a quarter of the farm's animals are small."""
+    sizes = []
+    for picture in pictures:
+        with Image.open(picture.path) as image:
+            sizes += list(np.sqrt(areas(picture.boxes())) / max(image.size))
+    return CLOSER_SIDE if sizes and np.quantile(sizes, 0.25) < SMALL else usual
 
 
 def tune_detector(pictures: list[Picture], minutes: float, checkpoint: Path | None) -> DenseDetector:

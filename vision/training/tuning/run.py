@@ -9,7 +9,7 @@ from vision.training.coco import Picture
 from vision.training.loop import DEVICE
 from vision.training.tags import cards as tag_cards
 from vision.training.tuning.classifier import tune_classifier
-from vision.training.tuning.detector import tune_detector
+from vision.training.tuning.detector import suitable_side, tune_detector
 from vision.training.tuning.tags import tune_tags
 
 
@@ -30,6 +30,7 @@ def tune(stage: str, pictures: list[Picture], source: str, minutes: float, out: 
     origin |= {key: earlier[key] for key in ("input", "thresholds")}
     out.parent.mkdir(parents=True, exist_ok=True)
     if stage == "detector":
+        origin["input"]["long_side"] = suitable_side(pictures, earlier["input"]["long_side"])
         cards.save_detector(tune_detector(pictures, minutes, work / stage), out, origin)
     else:
         cards.save_classifier(tune_classifier(pictures, minutes, work / stage), out, origin)
