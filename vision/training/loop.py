@@ -52,8 +52,12 @@ def fit[Network: nn.Module](
     checkpoint: Path | None = None,
     name: str = "training",
     make_optimiser: Callable[[nn.Module, float, float], torch.optim.Optimizer] | None = None,
+    exact_steps: int | None = None,
 ) -> Network:
-    """Returns a running average of `network`. `batches` is endless; `loss_of` runs under autocast."""
+    """Returns a running average of `network`. `batches` is endless; `loss_of` runs under autocast.
+
+    `exact_steps` takes the place of `minutes`, and of shortcuts that would favour one network over another.
+    """
     network.to(DEVICE).train()
     make_optimiser = make_optimiser or _optimiser
     optimiser = make_optimiser(network, rate, rate if backbone_rate is None else backbone_rate)
@@ -67,15 +71,15 @@ def fit[Network: nn.Module](
             part.load_state_dict(saved[key])
         steps, spent = saved["steps"], saved["spent"]
     live, averaged = _floats(network), _floats(average)
-    budget, started, saved_at = minutes * 60, clock() - spent, spent
+    budget, started, saved_at = exact_steps or minutes * 60, clock() - spent, spent
     with tqdm(desc=name, total=round(budget), mininterval=5, bar_format="{l_bar}{bar}| {postfix}") as bar:
         for batch in batches:
-            spent = clock() - started
+            spent = steps if exact_steps else clock() - started
             if spent >= budget and steps:
                 break
             for group in optimiser.param_groups:
                 group["lr"] = group["peak"] * _schedule(spent / budget)
-            if cpu_paths:
+            if cpu_paths and not exact_steps:
                 cpu_paths.before_step(steps)
             with mixed_precision():
                 loss = loss_of(network, batch)

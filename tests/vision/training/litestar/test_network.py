@@ -7,10 +7,11 @@ from vision.training.coco import DataError, Label, Picture, load_image
 from vision.training.depth.network import bundled_estimator
 from vision.training.detector_loss import detection_loss
 from vision.training.detector_net import DenseDetector
-from vision.training.litestar.ablation import Run, train_ablation
+from vision.training.litestar.ablation import Run, train_run
 from vision.training.litestar.configuration import NETWORKS, Configuration
 from vision.training.litestar.fusion_recipe import grafted
 from vision.training.litestar.network import LiteStarYolo
+from vision.training.scenes import Scenes
 from vision.training.ultralytics_import import import_ultralytics
 
 
@@ -67,19 +68,24 @@ def test_fusion_steps_need_the_depth_branch():
         Configuration(depth=False)
 
 
-def test_the_ablation_gives_runs_of_one_seed_the_same_start_and_batches(tmp_path):
+def test_the_ablation_gives_networks_of_one_seed_the_same_batches_and_steps(tmp_path, monkeypatch):
     Image.effect_noise((200, 200), 60).convert("RGB").save(tmp_path / "pen.png")
-    pictures = [Picture(tmp_path / "pen.png", [Label((20, 20, 180, 170))])]
-    # Without a depth branch, a shuffled map changes nothing.
-    runs = Run("yolo11n"), Run("yolo11n", shuffled=True), Run("yolo11n", seed=1)
-    trained, steps = train_ablation(pictures, bundled_estimator(), 1e-9, None, runs)
-    torch.manual_seed(0)
-    untrained, first, twin, other = (
-        network.head.scores[0][-1].weight.detach()
-        for network in (LiteStarYolo(NETWORKS["yolo11n"]), *trained.values())
+    scenes = Scenes([Picture(tmp_path / "pen.png", [Label((20, 20, 180, 170))])], 64)
+    predict, seen = LiteStarYolo.predict, []
+    monkeypatch.setattr(
+        LiteStarYolo, "predict", lambda self, pixels: seen.append(pixels) or predict(self, pixels)
     )
-    assert steps == 1 and torch.allclose(first, twin, atol=1e-6)
-    assert not torch.equal(first, untrained) and not torch.allclose(first, other, atol=1e-3)
+
+    def batches(run):
+        seen.clear()
+        train_run(run, scenes, bundled_estimator(), 2)
+        return torch.stack(seen)
+
+    runs = Run("yolo11n"), Run("litestar"), Run("litestar", shuffled=True), Run("yolo11n", seed=1)
+    plain, fused, shuffled, other = map(batches, runs)
+    assert len(plain) == 2 and not torch.equal(plain, other)
+    assert torch.equal(plain, fused[:, :, :3]) and torch.equal(plain, shuffled[:, :, :3])
+    assert torch.equal(fused[:, :, 3].roll(1, 1), shuffled[:, :, 3])
 
 
 def test_a_file_that_is_no_picture_is_still_called_so_once_ultralytics_is_loaded(tmp_path):
