@@ -17,7 +17,7 @@ PACES = np.array([40, 70, 1100, 2]) / 60  # body lengths a minute
 # The bundled classifier as served, on the 221 val stills. Rows are the truth; the last column is unknown.
 CONFUSION = np.array([[123, 4, 7, 0, 4], [6, 22, 2, 1, 2], [5, 2, 22, 1, 1], [0, 1, 0, 14, 4]])
 # The whole pipeline on real clips: right, wrong and unknown. They show no lying, so they give no such table.
-ON_CLIPS = np.array([92, 5, 36])
+ON_CLIPS = np.array([90, 11, 30])
 DROP, DROP_DAYS = 0.4, 3
 
 

@@ -16,7 +16,7 @@ DETECTOR_CARD = {
     "input": {"layout": "N x H x W x RGB, uint8, sides padded to a multiple of 32", "long_side": 320},
     "outputs": ["boxes: N x cells x (x1, y1, x2, y2) in input pixels", "scores: N x cells"],
     "classes": ["goat, sheep or cattle"],
-    "thresholds": {"score": 0.32, "max_iou": 0.6},
+    "thresholds": {"score": 0.34, "max_iou": 0.6},
 }
 CLASSIFIER_CARD = {
     "name": "classifier",
