@@ -8,12 +8,14 @@ from django.db import connection
 from farm.accounts.models import User
 from farm.herd.models import Identifier
 from farm.herd.rules.numbering import spellings
+from farm.integrations.models import Entry
 from workers.bench.records import Timing, page_rows
 from workers.bench.records_farm import simulate
 
 
 @pytest.mark.skipif(connection.vendor != "sqlite", reason="It is written in SQLite's SQL")
 def test_the_simulated_rows_fit_the_models(db, client_for):
+    Entry.objects.all().delete()  # emptying the tables after an earlier test is journalled too
     simulate(400, datetime.now(UTC))
     connection.check_constraints()
     for identifier in Identifier.objects.filter(animal=123):

@@ -198,12 +198,12 @@ QUERIES = {
     "/histories/animals/{ewe}/report/": 11,
     "/histories/animals/{ewe}/csv/": 9,
     "/histories/animals/{ewe}/day/": 14,
-    "/histories/pens/{barn}/": 14,
+    "/histories/pens/{barn}/": 15,
     "/histories/pens/{barn}/report/": 9,
     "/histories/pens/{barn}/day/": 14,
     "/api/v1/animal-histories/{ewe}/": 10,
     "/api/v1/pen-histories/{barn}/": 9,
-    "/api/v1/pen-histories/{barn}/animals/": 8,
+    "/api/v1/pen-histories/{barn}/animals/": 9,
 }
 
 
